@@ -1,0 +1,40 @@
+//! How much one model may hold. A file past any of these is refused.
+
+use super::error::Fault;
+
+/// The most of something that a model may have.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    /// The largest amount that is accepted.
+    pub max: usize,
+    /// What is counted, in the words of the error message.
+    pub unit: &'static str,
+}
+
+/// The size of the `.gltf` or `.glb` file itself.
+pub const FILE_BYTES: Limit = Limit { max: 512 << 20, unit: "bytes in one file" };
+
+/// The buffer files read, data URIs decoded and views decompressed, added together.
+pub const BUFFER_BYTES: Limit = Limit { max: 512 << 20, unit: "bytes of buffer data" };
+
+/// Nodes, whether or not they are joints.
+pub const NODES: Limit = Limit { max: 1 << 16, unit: "nodes" };
+
+/// The longest chain from a root to a leaf, counting both.
+pub const DEPTH: Limit = Limit { max: 1 << 10, unit: "levels of nested nodes" };
+
+/// The joints of all skins, added together.
+pub const JOINTS: Limit = Limit { max: 1 << 16, unit: "joints" };
+
+/// Animations.
+pub const CLIPS: Limit = Limit { max: 1 << 14, unit: "clips" };
+
+/// The keys of all channels, added together. Shared keys count once for each channel that uses
+/// them, and a cubic spline's count three times, since that is the memory they take once loaded.
+pub const KEYS: Limit = Limit { max: 1 << 24, unit: "animation keys" };
+
+impl Limit {
+    pub(super) fn check(self, amount: usize) -> Result<(), Fault> {
+        if amount <= self.max { Ok(()) } else { Err(Fault::PastLimit(self)) }
+    }
+}

@@ -1,0 +1,60 @@
+//! Reads the nodes, skins and clips of a glTF 2.0 file.
+//!
+//! The file is not trusted: every index and range is checked where it is used, and every count is
+//! held to [`limits`] before memory is set aside for it. Parts that the demo has no use for, such
+//! as images and vertices, are neither read nor checked.
+
+mod accessor;
+mod buffers;
+mod clips;
+mod container;
+mod error;
+pub mod limits;
+mod meshopt;
+mod nodes;
+mod schema;
+mod skins;
+mod storage;
+mod transform;
+
+use std::path::Path;
+
+pub use error::ImportError;
+
+use crate::source::SourceModel;
+use accessor::Accessors;
+use buffers::Buffers;
+use container::Container;
+use error::Fault;
+
+/// Loads a `.gltf` or `.glb` file, told apart by content, and the buffers that it names.
+///
+/// # Errors
+///
+/// If the file or a buffer that it needs is missing, damaged or past a limit, or it has no skin.
+pub fn load_file(path: &Path) -> Result<SourceModel, ImportError> {
+    storage::read_file(path)
+        .and_then(|bytes| load(&bytes, path.parent()))
+        .map_err(|fault| ImportError::new(path.display().to_string(), fault))
+}
+
+/// Loads a self-contained model from memory. Errors call it `name`.
+///
+/// # Errors
+///
+/// As for [`load_file`], and if the model needs another file.
+pub fn load_bytes(name: &str, bytes: &[u8]) -> Result<SourceModel, ImportError> {
+    load(bytes, None).map_err(|fault| ImportError::new(name.to_owned(), fault))
+}
+
+fn load(bytes: &[u8], folder: Option<&Path>) -> Result<SourceModel, Fault> {
+    limits::FILE_BYTES.check(bytes.len())?;
+    let Container { document, binary } = Container::parse(bytes)?;
+    let accessors = Accessors::new(&document, Buffers::new(&document, binary, folder));
+
+    let mut nodes = nodes::read(&document)?;
+    let skins = skins::read(&document, &accessors)?;
+    let clips = clips::read(&document, &accessors)?;
+    nodes::decompose_animated(&mut nodes, &clips)?;
+    Ok(SourceModel { nodes, skins, clips })
+}
