@@ -6,8 +6,7 @@ use std::{
 };
 
 use super::{
-    container::prefix,
-    error::{Fault, Within, lookup, slice},
+    error::{Fault, Within, lookup, prefix, slice},
     limits, meshopt,
     schema::{Document, ExtensionNames, Meshopt},
     storage,
@@ -67,15 +66,16 @@ impl<'a> Buffers<'a> {
 
     fn buffer(&self, index: usize) -> Result<&[u8], Fault> {
         let buffer = lookup(&self.document.buffers, "buffer", index)?;
+        let len = buffer.byte_length.0;
         let bytes = match &buffer.uri {
-            Some(uri) => fill(&self.fetched[index], || self.fetch(&uri.0)),
+            Some(uri) => fill(&self.fetched[index], || self.fetch(&uri.0, len)),
             None => self.binary.filter(|_| index == 0).ok_or(Fault::NoBufferData),
         };
-        bytes.and_then(|bytes| prefix(bytes, buffer.byte_length.0)).within("buffer", index)
+        bytes.and_then(|bytes| prefix(bytes, len)).within("buffer", index)
     }
 
-    fn fetch(&self, uri: &str) -> Result<Vec<u8>, Fault> {
-        let bytes = storage::read_uri(uri, self.folder)?;
+    fn fetch(&self, uri: &str, len: usize) -> Result<Vec<u8>, Fault> {
+        let bytes = storage::read_uri(uri, self.folder, len)?;
         self.charge(bytes.len())?;
         Ok(bytes)
     }
@@ -95,7 +95,7 @@ impl<'a> Buffers<'a> {
 
 /// Fails if the file says that data carrying these extensions cannot be understood without them.
 pub fn refuse_required(document: &Document, extensions: &ExtensionNames) -> Result<(), Fault> {
-    match extensions.keys().find(|name| document.extensions_required.contains(*name)) {
+    match document.extensions_required.iter().find(|name| extensions.contains_key(*name)) {
         Some(name) => Err(Fault::Extension(name.clone())),
         None => Ok(()),
     }

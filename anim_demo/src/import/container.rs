@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{
-    error::Fault,
+    error::{Fault, prefix},
     schema::{Document, Preamble},
 };
 
@@ -56,11 +56,6 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
 fn word_at(bytes: &[u8], offset: usize) -> Result<usize, Fault> {
     let word = &prefix(bytes, offset + 4)?[offset..];
     Ok(u32::from_le_bytes([word[0], word[1], word[2], word[3]]) as usize)
-}
-
-/// The first `needed` bytes of something that says it is that long.
-pub fn prefix(bytes: &[u8], needed: usize) -> Result<&[u8], Fault> {
-    bytes.get(..needed).ok_or(Fault::Truncated { needed, present: bytes.len() })
 }
 
 fn parse_document(json: &[u8]) -> Result<Document<'_>, Fault> {

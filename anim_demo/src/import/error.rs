@@ -25,7 +25,7 @@ pub(super) enum Fault {
     Within { place: String, fault: Box<Fault> },
     #[error("has more than the limit of {} {}", .0.max, .0.unit)]
     PastLimit(Limit),
-    #[error("refers to {kind} {index}, but the file has only {count}")]
+    #[error("refers to {kind} {index}, which is out of range (count: {count})")]
     OutOfRange { kind: &'static str, index: usize, count: usize },
     #[error("is truncated: it needs {needed} bytes and has {present}")]
     Truncated { needed: usize, present: usize },
@@ -44,7 +44,7 @@ pub(super) enum Fault {
     Version(String),
     #[error("is truncated: its JSON ends early")]
     TruncatedJson,
-    #[error("has invalid glTF JSON: {0}")]
+    #[error("cannot be parsed: {0}")]
     Json(serde_json::Error),
 
     #[error("is refused: only data URIs and relative paths are followed")]
@@ -122,6 +122,11 @@ pub(super) fn lookup<'a, T>(
         Some(item) => Ok(item),
         None => Err(Fault::OutOfRange { kind, index, count: items.len() }),
     }
+}
+
+/// The first `needed` bytes of something that says it is that long.
+pub(super) fn prefix(bytes: &[u8], needed: usize) -> Result<&[u8], Fault> {
+    bytes.get(..needed).ok_or(Fault::Truncated { needed, present: bytes.len() })
 }
 
 /// The bytes that an offset and a length in the file refer to.

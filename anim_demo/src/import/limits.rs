@@ -33,6 +33,9 @@ pub const CLIPS: Limit = Limit { max: 1 << 14, unit: "clips" };
 /// them, and a cubic spline's count three times, since that is the memory they take once loaded.
 pub const KEYS: Limit = Limit { max: 1 << 24, unit: "animation keys" };
 
+/// The names in `extensionsRequired`, which are searched each time an accessor is read.
+pub const REQUIRED_EXTENSIONS: Limit = Limit { max: 256, unit: "required extensions" };
+
 impl Limit {
     pub(super) fn check(self, amount: usize) -> Result<(), Fault> {
         if amount <= self.max { Ok(()) } else { Err(Fault::PastLimit(self)) }

@@ -50,6 +50,7 @@ pub fn load_bytes(name: &str, bytes: &[u8]) -> Result<SourceModel, ImportError> 
 fn load(bytes: &[u8], folder: Option<&Path>) -> Result<SourceModel, Fault> {
     limits::FILE_BYTES.check(bytes.len())?;
     let Container { document, binary } = Container::parse(bytes)?;
+    limits::REQUIRED_EXTENSIONS.check(document.extensions_required.len())?;
     let accessors = Accessors::new(&document, Buffers::new(&document, binary, folder));
 
     let mut nodes = nodes::read(&document)?;

@@ -4,11 +4,7 @@
 //! extensions hold. Names of enumerations stay strings for the same reason: an unknown one is an
 //! error only where it is needed.
 
-use std::{
-    borrow::Cow,
-    collections::{BTreeMap, BTreeSet},
-    fmt,
-};
+use std::{borrow::Cow, collections::BTreeMap, fmt};
 
 use serde::{
     Deserialize, Deserializer,
@@ -53,7 +49,7 @@ pub struct Asset {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document<'a> {
-    pub extensions_required: BTreeSet<String>,
+    pub extensions_required: Vec<String>,
     #[serde(borrow)]
     pub buffers: Vec<Buffer<'a>>,
     pub buffer_views: Vec<View>,

@@ -10,7 +10,7 @@ use data_url::{DataUrl, DataUrlError};
 use percent_encoding::percent_decode_str;
 
 use super::{
-    error::{Fault, Within},
+    error::{Fault, Within, prefix},
     limits,
 };
 
@@ -37,22 +37,25 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, Fault> {
     Ok(bytes)
 }
 
-/// Reads a buffer's URI. Paths start from `folder`, and are refused if there is none.
-pub fn read_uri(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>, Fault> {
+/// Reads a buffer's URI. Paths start from `folder`, and are refused if there is none, or if the file
+/// is shorter than `len`.
+pub fn read_uri(uri: &str, folder: Option<&Path>, len: usize) -> Result<Vec<u8>, Fault> {
     match DataUrl::process(uri) {
         Ok(data) => match data.decode_to_vec() {
             Ok((bytes, _fragment)) => Ok(bytes),
             Err(error) => Err(Fault::DataUri(error.to_string())),
         },
-        Err(DataUrlError::NotADataUrl) => read_relative(uri, folder)
+        Err(DataUrlError::NotADataUrl) => read_relative(uri, folder, len)
             .within("at", uri.chars().take(SHOWN_URI_CHARS).collect::<String>()),
         Err(error) => Err(Fault::DataUri(error.to_string())),
     }
 }
 
-fn read_relative(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>, Fault> {
+fn read_relative(uri: &str, folder: Option<&Path>, len: usize) -> Result<Vec<u8>, Fault> {
     let path = relative_path(uri).ok_or(Fault::ForbiddenUri)?;
-    read_file(&folder.ok_or(Fault::NoFolder)?.join(path))
+    let bytes = read_file(&folder.ok_or(Fault::NoFolder)?.join(path))?;
+    prefix(&bytes, len)?;
+    Ok(bytes)
 }
 
 fn relative_path(uri: &str) -> Option<PathBuf> {
