@@ -30,7 +30,7 @@
 /// | `Aim` | 1.6 | the upper body |
 /// | `Cheer` | 1 | the upper body |
 ///
-/// The upper body is `Spine` and the joints below it in the hierarchy.
+/// The upper body is `Spine` and its descendants.
 pub const HUMANOID: &[u8] = include_bytes!("../rigs/humanoid.glb");
 
 /// A four-legged dragon with wings and a long tail: 3.9 m long, 39 joints.

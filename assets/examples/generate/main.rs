@@ -18,6 +18,8 @@ mod rig;
 mod shape;
 mod skeleton;
 mod skin;
+#[cfg(test)]
+mod tests;
 
 use std::{fs, io, path::Path};
 

@@ -20,7 +20,7 @@ pub const WALK: Gait = Gait {
     stance: 0.66,
     landing: Step { forward: 0.26, ..STANDING },
     pitch: Curve(&[(0.4, 0.0), (0.74, 42.0), (1.0, 0.0)]),
-    lift: Curve(&[(0.0, 0.0), (0.45, 0.1), (1.0, 0.0)]),
+    lift: Curve(&[(0.0, 0.0), (0.08, 0.02), (0.45, 0.1), (0.92, 0.015), (1.0, 0.0)]),
 };
 
 /// The feet of [`run`].
@@ -80,14 +80,14 @@ pub fn roar(pose: &mut Pose, phase: f32) {
     pose.shift("Hips", [0.0, -0.01 - 0.07 * draw - 0.03 * cry, 0.09 * cry - 0.1 * draw]);
     pose.turn("Hips", [3.0 * cry - 6.0 * draw, 0.0, 0.0]);
     pose.turn("Chest", [3.0 * cry - 5.0 * draw, 0.0, 0.0]);
-    neck(pose, 36.0 * cry - 24.0 * draw, 5.0 * shake);
-    pose.turn("Head", [14.0 * draw - 62.0 * cry, 0.0, 5.0 * shake]);
+    neck(pose, 26.0 * cry - 24.0 * draw, 5.0 * shake);
+    pose.turn("Head", [14.0 * draw - 54.0 * cry, 0.0, 5.0 * shake]);
     pose.turn("Jaw", [6.0 * draw + 44.0 * cry + 2.0 * shake, 0.0, 0.0]);
     tail(pose, 34.0 * cry - 8.0 * draw, 5.0 * (draw + cry), 3.0 * phase);
-    wings(pose, -6.0 + 20.0 * draw - 10.0 * cry + 2.0 * shake, 10.0 * draw);
     for side in Side::BOTH {
-        let spread = [22.0 * cry, -38.0 * cry, -6.0 + 20.0 * draw - 4.0 * cry + 2.0 * shake];
-        pose.turn_side(side, "Wing", spread);
+        let raise = -6.0 + 20.0 * draw + 22.0 * cry + 2.0 * shake;
+        pose.turn_side(side, "Wing", [-4.0 * cry, -42.0 * cry, raise]);
+        pose.turn_side(side, "WingTip", [0.0, -18.0 * cry, 10.0 * draw]);
         pose.turn_side(side, "Ear", [0.0, -32.0 * cry, 12.0 * cry]);
     }
     stand(pose);

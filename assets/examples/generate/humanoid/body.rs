@@ -34,10 +34,10 @@ const BREASTPLATE: &[Ring] = &[
     ([0.0, 1.165, 0.003], [0.15, 0.113], RUBBER),
     ([0.0, 1.185, 0.004], [0.156, 0.119], ARMOUR),
     ([0.0, 1.225, 0.007], [0.168, 0.129], ACCENT),
-    ([0.0, 1.255, 0.009], [0.175, 0.134], ARMOUR),
-    ([0.0, 1.32, 0.009], [0.186, 0.136], ARMOUR),
-    ([0.0, 1.385, 0.003], [0.188, 0.122], ARMOUR),
-    ([0.0, 1.43, -0.002], [0.16, 0.098], ARMOUR),
+    ([0.0, 1.255, 0.009], [0.172, 0.134], ARMOUR),
+    ([0.0, 1.32, 0.009], [0.178, 0.136], ARMOUR),
+    ([0.0, 1.385, 0.003], [0.176, 0.122], ARMOUR),
+    ([0.0, 1.43, -0.002], [0.152, 0.098], ARMOUR),
     ([0.0, 1.46, -0.005], [0.06, 0.055], ARMOUR),
 ];
 
@@ -71,6 +71,29 @@ const SCARF_END: &[Ring] = &[
     ([0.0, 0.95, -0.175], [0.0, 0.0], ACCENT),
 ];
 
+/// From the back of the head to the middle of the visor.
+const HELMET: &[Ring] = &[
+    ([0.0, 1.652, -0.14], [0.0, 0.0], ARMOUR),
+    ([0.0, 1.652, -0.131], [0.05, 0.052], ARMOUR),
+    ([0.0, 1.652, -0.102], [0.094, 0.098], ARMOUR),
+    ([0.0, 1.652, -0.056], [0.126, 0.13], ARMOUR),
+    ([0.0, 1.652, 0.0], [0.139, 0.143], ARMOUR),
+    ([0.0, 1.652, 0.05], [0.137, 0.136], ARMOUR),
+    ([0.0, 1.652, 0.092], [0.128, 0.115], ARMOUR),
+    ([0.0, 1.652, 0.117], [0.118, 0.094], ACCENT),
+    ([0.0, 1.652, 0.126], [0.109, 0.083], GLASS),
+    ([0.0, 1.652, 0.149], [0.082, 0.062], GLASS),
+    ([0.0, 1.652, 0.164], [0.044, 0.033], GLASS),
+    ([0.0, 1.652, 0.169], [0.0, 0.0], GLASS),
+];
+
+const CHEST_LAMP: &[Ring] = &[
+    ([0.0, 1.325, 0.13], [0.046, 0.046], RUBBER),
+    ([0.0, 1.325, 0.152], [0.041, 0.041], RUBBER),
+    ([0.0, 1.325, 0.154], [0.03, 0.03], LIGHT),
+    ([0.0, 1.325, 0.162], [0.0, 0.0], LIGHT),
+];
+
 /// A ridge over the helmet, from nape to brow.
 const CREST: &[Ring] = &[
     ([0.0, 1.6, -0.115], [0.0, 0.0], ACCENT),
@@ -79,15 +102,14 @@ const CREST: &[Ring] = &[
     ([0.0, 1.757, -0.082], [0.028, 0.017], ACCENT),
     ([0.0, 1.785, -0.025], [0.028, 0.018], ACCENT),
     ([0.0, 1.786, 0.04], [0.028, 0.018], ACCENT),
-    ([0.0, 1.76, 0.098], [0.026, 0.016], ACCENT),
-    ([0.0, 1.733, 0.126], [0.022, 0.012], ACCENT),
-    ([0.0, 1.715, 0.13], [0.0, 0.0], ACCENT),
+    ([0.0, 1.765, 0.09], [0.026, 0.015], ACCENT),
+    ([0.0, 1.742, 0.116], [0.022, 0.006], ACCENT),
 ];
 
 /// Adds the left one of each paired detail.
 pub fn add_left(mesh: &mut Mesh) {
-    let eye = Shape::blob(Round(8), [0.043, 1.655, 0.157], [0.016, 0.027, 0.008], LIGHT);
-    mesh.add(HEAD, eye.turned([0.0, 12.0, 0.0]));
+    let eye = Shape::blob(Round(10), [0.043, 1.655, 0.164], [0.017, 0.028, 0.007], LIGHT);
+    mesh.add(HEAD, eye.turned([0.0, 15.0, 0.0]));
     let ear = [
         ([0.135, 1.62, 0.0], [0.056, 0.056], RUBBER),
         ([0.135, 1.65, 0.0], [0.052, 0.052], ACCENT),
@@ -95,6 +117,8 @@ pub fn add_left(mesh: &mut Mesh) {
         ([0.135, 1.666, 0.0], [0.0, 0.0], ACCENT),
     ];
     mesh.add(HEAD, Shape::stack(Round(12), &ear).turned([0.0, 0.0, -90.0]));
+    let socket = Shape::blob(Round(10), [0.175, 1.378, 0.0], [0.06, 0.068, 0.074], RUBBER);
+    mesh.add(Skin::Rigid("Shoulder.L"), socket);
     let pouch = Shape::blob(Boxy(8), [0.135, 0.99, -0.085], [0.045, 0.048, 0.03], LEATHER);
     mesh.add(HIPS, pouch.turned([0.0, -40.0, 0.0]));
 }
@@ -105,14 +129,11 @@ pub fn add_centre(mesh: &mut Mesh) {
     mesh.add(TRUNK, Shape::stack(Boxy(20), BREASTPLATE));
     mesh.add(TRUNK, Shape::stack(Round(16), BELT));
     mesh.add(HIPS, Shape::blob(Boxy(8), [0.0, 1.01, 0.12], [0.04, 0.03, 0.014], BRASS));
-    mesh.add(CHEST, Shape::blob(Round(10), [0.0, 1.325, 0.14], [0.042, 0.042, 0.014], RUBBER));
-    mesh.add(CHEST, Shape::blob(Round(10), [0.0, 1.325, 0.148], [0.028, 0.028, 0.012], LIGHT));
+    mesh.add(CHEST, Shape::tube(Round(14), CHEST_LAMP));
 
     mesh.add(Skin::Along(&["Chest", "Neck", "Head"], 0.04), Shape::stack(Round(14), COLLAR));
     mesh.add(Skin::Along(&SCARF, 0.06), Shape::tube(Boxy(8), SCARF_END));
 
-    mesh.add(HEAD, Shape::blob(Round(20), [0.0, 1.652, 0.008], [0.138, 0.142, 0.148], ARMOUR));
-    mesh.add(HEAD, Shape::blob(Boxy(20), [0.0, 1.648, 0.075], [0.108, 0.07, 0.087], GLASS));
-    mesh.add(HEAD, Shape::blob(Boxy(12), [0.0, 1.565, 0.072], [0.082, 0.036, 0.078], ARMOUR));
+    mesh.add(HEAD, Shape::tube(Round(24), HELMET));
     mesh.add(HEAD, Shape::tube(Boxy(8), CREST));
 }

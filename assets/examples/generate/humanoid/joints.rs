@@ -19,7 +19,7 @@ pub struct Digit {
 
 /// The thumb.
 pub const THUMB: Digit =
-    Digit { name: "Thumb", knuckle: [0.222, 0.86, 0.02], tip: [0.212, 0.785, 0.1] };
+    Digit { name: "Thumb", knuckle: [0.222, 0.86, 0.02], tip: [0.208, 0.772, 0.082] };
 
 /// The fingers, from the index.
 pub const FINGERS: [Digit; 4] = [

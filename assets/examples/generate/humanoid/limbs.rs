@@ -69,8 +69,8 @@ const BOOT_SHAFT: &[Ring] = &[
     ([0.1, 0.3, 0.002], [0.074, 0.082], ARMOUR),
     ([0.1, 0.21, 0.002], [0.062, 0.068], ARMOUR),
     ([0.1, 0.155, 0.002], [0.062, 0.069], RUBBER),
-    ([0.1, 0.145, 0.002], [0.052, 0.058], RUBBER),
-    ([0.1, 0.08, 0.002], [0.048, 0.054], RUBBER),
+    ([0.1, 0.145, 0.002], [0.056, 0.063], RUBBER),
+    ([0.1, 0.08, 0.002], [0.053, 0.062], RUBBER),
 ];
 
 const BOOT: &[Ring] = &[
@@ -80,7 +80,7 @@ const BOOT: &[Ring] = &[
     ([0.1, 0.06, 0.063], [0.066, 0.143], ARMOUR),
     ([0.1, 0.088, 0.048], [0.06, 0.122], ARMOUR),
     ([0.1, 0.112, 0.02], [0.055, 0.086], ARMOUR),
-    ([0.1, 0.135, 0.006], [0.045, 0.055], ARMOUR),
+    ([0.1, 0.118, 0.006], [0.04, 0.05], ARMOUR),
 ];
 
 /// Adds the left arm and the left leg.
@@ -98,7 +98,7 @@ pub fn add_left(mesh: &mut Mesh) {
 
     // The top of the thigh turns inside the hips, as a ball in its socket.
     mesh.add(Skin::Along(&["Thigh.L", "Shin.L"], 0.07), Shape::stack(Round(12), TROUSER_LEG));
-    let kneepad = Shape::blob(Round(10), [0.1, 0.505, 0.068], [0.055, 0.068, 0.04], ARMOUR);
+    let kneepad = Shape::blob(Boxy(12), [0.1, 0.505, 0.072], [0.048, 0.058, 0.032], ARMOUR);
     mesh.add(Skin::Along(&["Thigh.L", "Shin.L"], 0.16), kneepad);
     mesh.add(Skin::Along(&["Shin.L", "Foot.L"], 0.04), Shape::stack(Round(12), BOOT_SHAFT));
     mesh.add(Skin::Along(&["Foot.L", "Toe.L"], 0.025), Shape::stack(Boxy(16), BOOT));

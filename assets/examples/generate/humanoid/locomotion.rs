@@ -31,7 +31,7 @@ pub const WALK: Gait = Gait {
         (0.82, 12.0),
         (1.0, -18.0),
     ]),
-    lift: Curve(&[(0.0, 0.0), (0.3, 0.035), (0.7, 0.035), (1.0, 0.0)]),
+    lift: Curve(&[(0.0, 0.0), (0.06, 0.012), (0.33, 0.07), (0.7, 0.04), (0.92, 0.012), (1.0, 0.0)]),
 };
 
 /// The feet of [`run`].
@@ -39,12 +39,12 @@ pub const RUN: Gait = Gait {
     frames: 22,
     speed: HUMANOID_SPEEDS.run,
     stance: 0.32,
-    landing: Step { outward: -0.02, forward: 0.29, splay: 2.0, ..STANDING },
+    landing: Step { outward: -0.02, forward: 0.3, splay: 2.0, ..STANDING },
     pitch: Curve(&[
         (0.0, -8.0),
         (0.06, 0.0),
         (0.13, 0.0),
-        (0.32, 55.0),
+        (0.32, 58.0),
         (0.52, 100.0),
         (0.76, 35.0),
         (1.0, -8.0),
@@ -72,7 +72,7 @@ pub fn idle(pose: &mut Pose, phase: f32) {
 pub fn walk(pose: &mut Pose, phase: f32) {
     // `lead` is 1 with the left leg ahead, and `load` is 1 with the weight over it.
     let (lead, load, dip) = (cosine(phase), sine(phase), cosine(2.0 * phase - 0.06));
-    pose.shift("Hips", [0.02 * load, -0.024 - 0.018 * dip, 0.0]);
+    pose.shift("Hips", [0.02 * load, -0.028 - 0.016 * dip, 0.0]);
     pose.turn("Hips", [2.0, -7.0 * lead, 3.0 * sine(phase + 0.08)]);
     pose.turn("Spine", [1.0, 5.0 * lead, -2.5 * sine(phase + 0.08)]);
     pose.turn("Chest", [0.8 * dip, 8.0 * lead, -1.2 * load]);
@@ -93,7 +93,7 @@ pub fn walk(pose: &mut Pose, phase: f32) {
 /// One stride at a run.
 pub fn run(pose: &mut Pose, phase: f32) {
     let (lead, load, dip) = (cosine(phase + 0.1), sine(phase + 0.1), cosine(2.0 * phase - 0.27));
-    pose.shift("Hips", [0.012 * load, -0.052 - 0.036 * dip, -0.01]);
+    pose.shift("Hips", [0.012 * load, -0.06 - 0.032 * dip, -0.01]);
     pose.turn("Hips", [9.0, -9.0 * lead, 3.0 * load]);
     pose.turn("Spine", [3.0 + dip, 9.0 * lead, -2.5 * load]);
     pose.turn("Chest", [1.0 + 1.5 * dip, 13.0 * lead, -1.5 * load]);
@@ -150,7 +150,7 @@ pub fn jump(pose: &mut Pose, phase: f32) {
         (1.0, 3.0),
     ]);
     const SCARF: Curve =
-        Curve(&[(0.0, 0.0), (0.2, 12.0), (0.38, 0.0), (0.7, 85.0), (0.88, 4.0), (1.0, 0.0)]);
+        Curve(&[(0.0, 0.0), (0.2, 12.0), (0.38, 0.0), (0.66, 75.0), (0.84, 4.0), (1.0, 0.0)]);
 
     let flight = ((phase - TAKE_OFF) / (LANDING - TAKE_OFF)).clamp(0.0, 1.0);
     let height = 4.0 * PEAK * flight * (1.0 - flight);
