@@ -1,0 +1,186 @@
+//! Inserting an arena, and resetting it at the right moment.
+
+use std::{
+    marker::PhantomData,
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+
+use bevy_app::{AppLabel, FixedMainScheduleOrder, InternedAppLabel, MainScheduleOrder, prelude::*};
+use bevy_ecs::{
+    prelude::*,
+    schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
+};
+
+use crate::{ArenaLabel, FixedStep, FrameArena, FrameSettings, Lasting, MainFrame, RenderFrame};
+
+/// Runs before `First`, and resets the arenas that follow the frame. Render extraction follows
+/// `Last`, so it can still read the frame's data.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FrameReset;
+
+/// Runs before `FixedFirst`, and resets the arenas that follow the fixed step.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FixedFrameReset;
+
+/// The systems that reset arenas. One that runs before them sees the whole of the frame that has ended.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FrameResetSystems;
+
+/// Inserts a [`FrameArena`] and resets it. Add one for each lifetime that the game needs.
+///
+/// Data from `Startup` lasts through the arena's first frame.
+///
+/// ```
+/// use bevy_app::prelude::*;
+/// use bevy_frame_memory::prelude::*;
+///
+/// App::new().add_plugins((
+///     FrameMemoryPlugin::default(),
+///     FrameMemoryPlugin::fixed_step(),
+///     FrameMemoryPlugin::lasting::<2>().with_settings(FrameSettings { budget: Some(1 << 20), ..Default::default() }),
+/// ));
+/// ```
+#[derive(Debug)]
+pub struct FrameMemoryPlugin<L: ArenaLabel = MainFrame> {
+    settings: FrameSettings,
+    clock: Clock,
+    label: PhantomData<L>,
+}
+
+/// What ends an arena's frame.
+#[derive(Debug)]
+enum Clock {
+    Frame,
+    FixedStep,
+    Extraction { sub_app: InternedAppLabel, started: Arc<AtomicBool>, extracting: Arc<AtomicBool> },
+}
+
+impl Default for FrameMemoryPlugin {
+    /// The arena of `Frame` and `Res<FrameArena>`, which is reset as each frame begins.
+    fn default() -> Self {
+        Self::on(Clock::Frame)
+    }
+}
+
+impl FrameMemoryPlugin {
+    /// The arena of `Frame<FixedStep>`, which is reset just before each fixed-step tick.
+    pub fn fixed_step() -> FrameMemoryPlugin<FixedStep> {
+        FrameMemoryPlugin::on(Clock::FixedStep)
+    }
+
+    /// The arena of `Frame<Lasting<N>>`, whose data lasts `N` frames.
+    pub fn lasting<const N: usize>() -> FrameMemoryPlugin<Lasting<N>> {
+        FrameMemoryPlugin::on(Clock::Frame)
+    }
+
+    /// The arena of `Frame<RenderFrame>` in the world of a sub-app such as `RenderApp`, which is reset
+    /// just before each extraction. Add it to the main app, after the plugin that makes the sub-app.
+    pub fn sub_app(sub_app: impl AppLabel) -> FrameMemoryPlugin<RenderFrame> {
+        let (started, extracting) = Default::default();
+        FrameMemoryPlugin::on(Clock::Extraction { sub_app: sub_app.intern(), started, extracting })
+    }
+}
+
+impl<L: ArenaLabel> FrameMemoryPlugin<L> {
+    fn on(clock: Clock) -> Self {
+        Self { settings: FrameSettings::default(), clock, label: PhantomData }
+    }
+
+    /// Sets the arena's budget, limit and trimming.
+    #[must_use]
+    pub fn with_settings(self, settings: FrameSettings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Makes a separate arena with your own label, which is reset at the same moments.
+    pub fn with_label<Other: ArenaLabel>(self) -> FrameMemoryPlugin<Other> {
+        FrameMemoryPlugin { settings: self.settings, clock: self.clock, label: PhantomData }
+    }
+
+    /// Has the sub-app reset the arena before it extracts. Hooking twice still resets once.
+    fn hook_extraction(&self, app: &mut App) {
+        let Clock::Extraction { sub_app, started, extracting } = &self.clock else { return };
+        // Pipelined rendering takes its sub-app away, with the hook already in place.
+        let Some(sub_app) = app.get_sub_app_mut(*sub_app) else { return };
+        let (started, extracting) = (Arc::clone(started), Arc::clone(extracting));
+        let mut extract = sub_app.take_extract();
+        sub_app.set_extract(move |main_world, world| {
+            if !extracting.swap(true, Relaxed)
+                && started.swap(true, Relaxed)
+                && let Some(mut arena) = world.get_resource_mut::<FrameArena<L>>()
+            {
+                arena.reset();
+            }
+            if let Some(extract) = &mut extract {
+                extract(main_world, world);
+            }
+            extracting.store(false, Relaxed);
+        });
+    }
+}
+
+impl<L: ArenaLabel> Plugin for FrameMemoryPlugin<L> {
+    fn build(&self, app: &mut App) {
+        let arena = FrameArena::<L>::labelled(self.settings);
+        match &self.clock {
+            Clock::Frame => {
+                run_first(
+                    &mut app.world_mut().get_resource_or_init::<MainScheduleOrder>().labels,
+                    FrameReset,
+                );
+                reset_in(app, FrameReset, arena);
+            }
+            Clock::FixedStep => {
+                run_first(
+                    &mut app.world_mut().get_resource_or_init::<FixedMainScheduleOrder>().labels,
+                    FixedFrameReset,
+                );
+                reset_in(app, FixedFrameReset, arena);
+            }
+            Clock::Extraction { sub_app, .. } => {
+                let missing = || {
+                    panic!(
+                        "there is no sub-app {sub_app:?}: add its plugin before `FrameMemoryPlugin::sub_app`"
+                    )
+                };
+                app.get_sub_app_mut(*sub_app).unwrap_or_else(missing).insert_resource(arena);
+                self.hook_extraction(app);
+            }
+        }
+    }
+
+    /// A later plugin may have replaced the extract function, and the arena would then grow for ever.
+    fn finish(&self, app: &mut App) {
+        self.hook_extraction(app);
+    }
+}
+
+fn run_first(order: &mut Vec<InternedScheduleLabel>, schedule: impl ScheduleLabel) {
+    if !order.contains(&schedule.intern()) {
+        order.insert(0, schedule.intern());
+    }
+}
+
+fn reset_in<L: ArenaLabel>(
+    app: &mut App,
+    schedule: impl ScheduleLabel + Copy,
+    arena: FrameArena<L>,
+) {
+    app.insert_resource(arena).add_systems(schedule, reset::<L>.in_set(FrameResetSystems));
+    // The multi-threaded executor would cost more than the reset, and allocates.
+    app.edit_schedule(schedule, |schedule| {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    });
+}
+
+fn reset<L: ArenaLabel>(arena: Option<ResMut<FrameArena<L>>>, mut started: Local<bool>) {
+    if mem::replace(&mut *started, true)
+        && let Some(mut arena) = arena
+    {
+        arena.reset();
+    }
+}

@@ -1,0 +1,181 @@
+//! Invariant: the arena has an epoch only while that frame's memory is intact, and gives it up
+//! before any of the frame's destructors run.
+
+use std::{
+    fmt,
+    marker::PhantomData,
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use super::{
+    ArenaLabel, FrameSettings, Lane, MainFrame, OwnedLease,
+    supply::{Epoch, Source, Supply},
+};
+use crate::{ArenaStats, OutOfMemory, error::OrPanic};
+
+/// Memory that is all freed at once, at the end of each frame.
+///
+/// Allocating takes `&self` and goes through a [`Lane`], so any number of tasks can do it at once.
+/// [`reset`](Self::reset) takes `&mut self`, so no reference can outlive its frame. In Bevy it is a
+/// resource, which `FrameMemoryPlugin` inserts and resets.
+///
+/// ```
+/// use bevy_frame_memory::FrameArena;
+///
+/// let mut arena = FrameArena::default();
+/// for frame in 0..3 {
+///     let label = arena.lane().format(format_args!("frame {frame}"));
+///     assert!(label.starts_with("frame"));
+///     arena.reset();
+/// }
+/// ```
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
+pub struct FrameArena<L: ArenaLabel = MainFrame> {
+    current: FrameMemory,
+    /// The frames before it whose data still lasts, oldest first.
+    earlier: Box<[FrameMemory]>,
+    settings: FrameSettings,
+    stale_lookups: OwnCacheLine<AtomicU64>,
+    warned: bool,
+    label: PhantomData<L>,
+}
+
+struct FrameMemory {
+    epoch: Epoch,
+    supply: Arc<Supply>,
+}
+
+/// Keeps a counter that any thread may write away from the epoch that every look-up reads.
+#[repr(align(64))]
+struct OwnCacheLine<T>(T);
+
+impl Default for FrameArena {
+    /// An arena that takes memory as it is needed, without a limit.
+    fn default() -> Self {
+        Self::new(FrameSettings::default())
+    }
+}
+
+impl FrameArena {
+    /// An arena whose data lasts one frame.
+    ///
+    /// # Panics
+    /// If the system refuses the memory that `settings` asks for at start-up.
+    #[track_caller]
+    pub fn new(settings: FrameSettings) -> Self {
+        Self::labelled(settings)
+    }
+
+    /// [`Self::new`], returning an error if the system refuses the memory.
+    pub fn try_new(settings: FrameSettings) -> Result<Self, OutOfMemory> {
+        Self::try_labelled(settings)
+    }
+}
+
+impl<L: ArenaLabel> FrameArena<L> {
+    /// [`FrameArena::new`] for any [`ArenaLabel`].
+    #[track_caller]
+    pub fn labelled(settings: FrameSettings) -> Self {
+        Self::try_labelled(settings).or_panic()
+    }
+
+    /// [`Self::labelled`], returning an error if the system refuses the memory.
+    pub fn try_labelled(settings: FrameSettings) -> Result<Self, OutOfMemory> {
+        const { assert!(L::FRAMES > 0, "an arena's data lasts at least one frame") };
+        let frame = || {
+            let epoch = Epoch::next();
+            Ok(FrameMemory {
+                epoch,
+                supply: Arc::new(Supply::new(L::NAME, settings.share(L::FRAMES), epoch)?),
+            })
+        };
+        Ok(Self {
+            current: frame()?,
+            earlier: (1..L::FRAMES).map(|_| frame()).collect::<Result<_, _>>()?,
+            settings,
+            stale_lookups: OwnCacheLine(AtomicU64::new(0)),
+            warned: false,
+            label: PhantomData,
+        })
+    }
+
+    /// Leases a lane, for one task to allocate through.
+    #[inline]
+    pub fn lane(&self) -> Lane<'_, L> {
+        Lane::new(Source { supply: &self.current.supply, holder: None }, self.current.epoch)
+    }
+
+    /// A lease that does not borrow the arena, for an exclusive system that also changes the world.
+    pub fn owned_lease(&self) -> OwnedLease<L> {
+        OwnedLease::new(Arc::clone(&self.current.supply), self.current.epoch)
+    }
+
+    /// Ends the frame: its handles go stale, its destructors run, and its memory is reused. With a
+    /// label that keeps several frames, that happens to the oldest.
+    ///
+    /// # Panics
+    /// If a destructor does. The others still run, and the reset is complete.
+    pub fn reset(&mut self) {
+        if let Some(oldest) = self.earlier.first_mut() {
+            mem::swap(oldest, &mut self.current);
+            self.earlier.rotate_left(1);
+        }
+        self.current.epoch = Epoch::next();
+        // SAFETY: lanes and references borrow the arena, so there are none, and the old epoch is gone.
+        let overrun = unsafe { self.current.supply.reset(self.current.epoch) };
+        if let (Some(needed), Some(budget)) = (overrun, self.settings.share(L::FRAMES).budget)
+            && !mem::replace(&mut self.warned, true)
+        {
+            log::warn!(
+                "{} needed {needed} bytes in one frame, over its budget of {budget}; raise `FrameSettings::budget`. \
+                 Further overruns are only counted",
+                L::NAME
+            );
+        }
+    }
+
+    /// The settings that the arena was made with.
+    pub fn settings(&self) -> FrameSettings {
+        self.settings
+    }
+
+    /// The arena's counters, summed over the frames that it keeps.
+    pub fn stats(&self) -> ArenaStats {
+        let own = ArenaStats {
+            stale_lookups: self.stale_lookups.0.load(Relaxed),
+            ..self.current.supply.stats()
+        };
+        self.earlier.iter().map(|frame| frame.supply.stats()).fold(own, ArenaStats::plus)
+    }
+
+    #[inline]
+    pub(super) fn has_epoch(&self, epoch: Epoch) -> bool {
+        epoch == self.current.epoch
+            || (L::FRAMES > 1 && self.earlier.iter().rev().any(|frame| frame.epoch == epoch))
+    }
+
+    #[cold]
+    pub(super) fn count_stale_lookup(&self) {
+        self.stale_lookups.0.fetch_add(1, Relaxed);
+    }
+}
+
+impl Drop for FrameMemory {
+    fn drop(&mut self) {
+        // SAFETY: the arena is being dropped, so nothing borrows it and no handle can be looked up.
+        unsafe { self.supply.close() }
+    }
+}
+
+impl<L: ArenaLabel> fmt::Debug for FrameArena<L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FrameArena")
+            .field("name", &L::NAME)
+            .field("stats", &self.stats())
+            .finish_non_exhaustive()
+    }
+}

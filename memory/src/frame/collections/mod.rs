@@ -1,0 +1,10 @@
+//! Growable collections in a region. Each wraps a library's own collection, and adds calls that
+//! return [`OutOfMemory`](crate::OutOfMemory).
+
+mod hash;
+mod string;
+mod vec;
+
+pub use hash::{FrameMap, FrameSet};
+pub use string::FrameString;
+pub use vec::FrameVec;

@@ -1,0 +1,233 @@
+//! Invariant: the vector's length never covers a slot that has not been written.
+
+use std::{
+    fmt,
+    mem::needs_drop,
+    ops::{Deref, DerefMut},
+    ptr::NonNull,
+    slice,
+};
+
+use allocator_api2::vec::{IntoIter, Vec};
+
+use crate::{OutOfMemory, Region, error::OrPanic};
+
+/// A growable vector in a [`Region`], with all the methods of the `allocator-api2` vector that it
+/// dereferences to. It drops its own elements, so they may be of any type.
+///
+/// While it is its region's newest allocation it grows in place, for as long as the bytes after it
+/// are free, and dropping it frees its memory at once.
+///
+/// ```
+/// # let arena = bevy_frame_memory::FrameArena::default();
+/// # let frame = arena.lane();
+/// let mut depths = frame.vec();
+/// depths.extend([3, 1, 2]);
+/// depths.sort_unstable();
+/// assert_eq!(depths, [1, 2, 3]);
+/// ```
+#[derive(Clone)]
+pub struct FrameVec<'r, T>(Vec<T, &'r Region<'r>>);
+
+impl Region<'_> {
+    /// An empty vector, which allocates when it is first added to.
+    #[inline]
+    pub fn vec<T>(&self) -> FrameVec<'_, T> {
+        FrameVec(Vec::new_in(self))
+    }
+
+    /// An empty vector with room for `capacity` elements.
+    #[inline]
+    #[track_caller]
+    pub fn vec_with_capacity<T>(&self, capacity: usize) -> FrameVec<'_, T> {
+        self.try_vec_with_capacity(capacity).or_panic()
+    }
+
+    /// [`Self::vec_with_capacity`], returning an error when memory runs out.
+    #[inline]
+    pub fn try_vec_with_capacity<T>(
+        &self,
+        capacity: usize,
+    ) -> Result<FrameVec<'_, T>, OutOfMemory> {
+        let start = self.allocate_array::<T>(capacity)?.cast::<T>();
+        // SAFETY: the memory is this allocator's, with the layout of `capacity` elements.
+        Ok(FrameVec(unsafe { Vec::from_raw_parts_in(start.as_ptr(), 0, capacity, self) }))
+    }
+}
+
+impl<'r, T> FrameVec<'r, T> {
+    pub(in crate::frame) fn region(&self) -> &'r Region<'r> {
+        self.0.allocator()
+    }
+
+    /// Makes room for at least `additional` more elements, or returns an error and changes nothing.
+    #[inline]
+    pub fn try_reserve(&mut self, additional: usize) -> Result<(), OutOfMemory> {
+        if additional <= self.0.capacity() - self.0.len() {
+            return Ok(());
+        }
+        self.grow(additional, |vec| vec.try_reserve(additional))
+    }
+
+    /// [`Self::try_reserve`], without spare room for later growth.
+    pub fn try_reserve_exact(&mut self, additional: usize) -> Result<(), OutOfMemory> {
+        self.grow(additional, |vec| vec.try_reserve_exact(additional))
+    }
+
+    #[inline]
+    fn grow<E>(
+        &mut self,
+        additional: usize,
+        reserve: impl FnOnce(&mut Vec<T, &'r Region<'r>>) -> Result<(), E>,
+    ) -> Result<(), OutOfMemory> {
+        let bytes = self.0.len().saturating_add(additional).saturating_mul(size_of::<T>());
+        self.region().attempt(bytes, || reserve(&mut self.0))
+    }
+
+    /// Appends `value`, or drops it and returns an error when memory runs out.
+    #[inline]
+    pub fn try_push(&mut self, value: T) -> Result<(), OutOfMemory> {
+        self.try_reserve(1)?;
+        self.0.push(value);
+        Ok(())
+    }
+
+    /// Appends `values`, until they end or memory runs out.
+    #[inline]
+    pub fn try_extend(&mut self, values: impl IntoIterator<Item = T>) -> Result<(), OutOfMemory> {
+        let mut values = values.into_iter();
+        self.try_reserve(values.size_hint().0)?;
+        while self.fill(&mut values) {
+            let Some(value) = values.next() else { break };
+            self.try_reserve(values.size_hint().0.saturating_add(1))?;
+            self.0.push(value);
+        }
+        Ok(())
+    }
+
+    /// Writes into the spare capacity, with no check for each element, so that the loop vectorises.
+    /// Returns whether it filled up before `values` ended.
+    #[inline]
+    fn fill(&mut self, values: &mut impl Iterator<Item = T>) -> bool {
+        /// Sets the length, also if the iterator panics.
+        struct Written<'a, 'r, T>(&'a mut Vec<T, &'r Region<'r>>, usize);
+        impl<T> Drop for Written<'_, '_, T> {
+            #[inline]
+            fn drop(&mut self) {
+                // SAFETY: the count goes up only after a slot within the capacity is written.
+                unsafe { self.0.set_len(self.1) }
+            }
+        }
+
+        let (start, len, capacity) = (self.0.as_mut_ptr(), self.0.len(), self.0.capacity());
+        let mut written = Written(&mut self.0, len);
+        for (index, value) in (len..capacity).zip(values) {
+            // SAFETY: the slot is within the capacity and past the length.
+            unsafe { start.add(index).write(value) };
+            written.1 = index + 1;
+        }
+        written.1 == capacity
+    }
+
+    /// Finishes the vector, and frees its spare room. A type with a destructor is refused when the
+    /// program is built: for those see [`Region::alloc_iter`] and [`Lane::keep_vec`](crate::Lane::keep_vec).
+    #[inline]
+    pub fn into_slice(self) -> &'r mut [T] {
+        const {
+            assert!(
+                !needs_drop::<T>(),
+                "this type has a destructor: use `alloc_iter` or `keep_vec`"
+            )
+        };
+        // SAFETY: the vector has let go of its elements, whose memory outlasts the borrow of the region.
+        unsafe { self.into_raw().as_mut() }
+    }
+
+    /// Lets go of the elements without dropping or freeing them.
+    #[inline]
+    pub(in crate::frame) fn into_raw(mut self) -> NonNull<[T]> {
+        self.0.shrink_to_fit();
+        let (start, len, _) = self.0.into_raw_parts();
+        NonNull::slice_from_raw_parts(
+            NonNull::new(start).expect("a vector's pointer is not null"),
+            len,
+        )
+    }
+}
+
+impl<'r, T> Deref for FrameVec<'r, T> {
+    type Target = Vec<T, &'r Region<'r>>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for FrameVec<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<T> AsRef<[T]> for FrameVec<'_, T> {
+    fn as_ref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T> Extend<T> for FrameVec<'_, T> {
+    #[inline]
+    #[track_caller]
+    fn extend<I: IntoIterator<Item = T>>(&mut self, values: I) {
+        self.try_extend(values).or_panic();
+    }
+}
+
+impl<'a, T: Copy + 'a> Extend<&'a T> for FrameVec<'_, T> {
+    #[inline]
+    #[track_caller]
+    fn extend<I: IntoIterator<Item = &'a T>>(&mut self, values: I) {
+        self.extend(values.into_iter().copied());
+    }
+}
+
+impl<'r, T> IntoIterator for FrameVec<'r, T> {
+    type Item = T;
+    type IntoIter = IntoIter<T, &'r Region<'r>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'a, T> IntoIterator for &'a FrameVec<'_, T> {
+    type Item = &'a T;
+    type IntoIter = slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+impl<'a, T> IntoIterator for &'a mut FrameVec<'_, T> {
+    type Item = &'a mut T;
+    type IntoIter = slice::IterMut<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter_mut()
+    }
+}
+
+impl<T: PartialEq, Other: AsRef<[T]> + ?Sized> PartialEq<Other> for FrameVec<'_, T> {
+    fn eq(&self, other: &Other) -> bool {
+        self.0[..] == *other.as_ref()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for FrameVec<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

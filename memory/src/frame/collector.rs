@@ -1,0 +1,234 @@
+//! Invariant: a chunk's first `len` slots are initialised. Its appender alone uses it until the
+//! appender is dropped, and from then on it is only read.
+
+use std::{
+    fmt, iter,
+    ptr::NonNull,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use super::{ArenaLabel, FrameArena, FrameMut, FrameRef, Lane, MainFrame};
+use crate::{OutOfMemory, error::OrPanic};
+
+/// An appender's chunks double in size between these bounds, in bytes.
+const FIRST_CHUNK: usize = 256;
+const LARGEST_CHUNK: usize = 32 << 10;
+
+/// Gathers results from parallel tasks. Each task appends in its own lane, and a later system walks
+/// the results where they lie: nothing is merged, copied or locked for an item.
+///
+/// It needs only `&self`, so it can be a resource that systems share. Results last as long as the
+/// arena's other data, so it is empty again after a reset. Use each collector with one arena.
+///
+/// ```
+/// use bevy_frame_memory::prelude::*;
+/// use rayon::prelude::*;
+///
+/// let mut arena = FrameArena::default();
+/// let hits = Collector::default();
+/// (0..1000).into_par_iter().for_each_init(|| hits.appender(&arena), |hits, n| hits.push(n));
+/// assert_eq!(hits.iter(&arena).sum::<i32>(), 499_500);
+///
+/// arena.reset();
+/// assert_eq!(hits.iter(&arena).count(), 0);
+/// ```
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
+pub struct Collector<T: Send + Sync + 'static, L: ArenaLabel = MainFrame> {
+    first: Mutex<FrameRef<Chunk<T, L>, L>>,
+}
+
+struct Chunk<T, L> {
+    start: NonNull<T>,
+    len: usize,
+    next: FrameRef<Chunk<T, L>, L>,
+}
+
+// SAFETY: a chunk owns its items, as a vector does.
+unsafe impl<T: Send, L> Send for Chunk<T, L> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Sync, L> Sync for Chunk<T, L> {}
+
+impl<T, L> Chunk<T, L> {
+    fn items(&self) -> NonNull<[T]> {
+        NonNull::slice_from_raw_parts(self.start, self.len)
+    }
+}
+
+impl<T, L> Drop for Chunk<T, L> {
+    fn drop(&mut self) {
+        // SAFETY: the chunk owns these items, whose memory is reused only after destructors have run.
+        unsafe { self.items().drop_in_place() }
+    }
+}
+
+impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
+    /// Starts one task's share of the results. They can be read once the appender is dropped.
+    #[inline]
+    pub fn appender<'a>(&'a self, arena: &'a FrameArena<L>) -> Appender<'a, T, L> {
+        let (start, len, capacity) = (NonNull::dangling(), 0, 0);
+        Appender {
+            collector: self,
+            lane: arena.lane(),
+            first: FrameRef::default(),
+            last: None,
+            start,
+            len,
+            capacity,
+        }
+    }
+
+    /// The results. Those of one appender are in the order in which it got them; the order of the
+    /// appenders depends on when they finished.
+    pub fn iter<'a>(
+        &self,
+        arena: &'a FrameArena<L>,
+    ) -> impl Iterator<Item = &'a T> + use<'a, T, L> {
+        self.chunks(arena).flatten()
+    }
+
+    /// [`Self::iter`], as the slices that the results lie in.
+    pub fn chunks<'a>(
+        &self,
+        arena: &'a FrameArena<L>,
+    ) -> impl Iterator<Item = &'a [T]> + use<'a, T, L> {
+        // Meeting a stale link is how the walk ends, and no mistake to be counted.
+        let follow =
+            |link| if arena.contains(link) { arena.get::<Chunk<T, L>>(link) } else { None };
+        let chunks = iter::successors(follow(*self.first()), move |chunk| follow(chunk.next));
+        // SAFETY: the items are initialised, only read from now on, and last as long as their chunk.
+        chunks.map(|chunk| unsafe { chunk.items().as_ref() })
+    }
+
+    /// How many results there are. It visits each chunk, but no item.
+    pub fn len(&self, arena: &FrameArena<L>) -> usize {
+        self.chunks(arena).map(<[T]>::len).sum()
+    }
+
+    /// Whether there are no results.
+    pub fn is_empty(&self, arena: &FrameArena<L>) -> bool {
+        self.chunks(arena).all(<[T]>::is_empty)
+    }
+
+    /// Forgets the results so far. They are still dropped at the reset.
+    pub fn clear(&self) {
+        *self.first() = FrameRef::default();
+    }
+
+    fn first(&self) -> MutexGuard<'_, FrameRef<Chunk<T, L>, L>> {
+        self.first.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Adds one task's results to a [`Collector`].
+pub struct Appender<'a, T: Send + Sync + 'static, L: ArenaLabel = MainFrame> {
+    collector: &'a Collector<T, L>,
+    lane: Lane<'a, L>,
+    first: FrameRef<Chunk<T, L>, L>,
+    last: Option<NonNull<Chunk<T, L>>>,
+    /// The last chunk's slots. The chunk learns `len` when it is closed.
+    start: NonNull<T>,
+    len: usize,
+    capacity: usize,
+}
+
+// SAFETY: the pointers are to chunks that only this appender uses, and their items are `Send`.
+unsafe impl<T: Send + Sync + 'static, L: ArenaLabel> Send for Appender<'_, T, L> {}
+
+impl<'a, T: Send + Sync + 'static, L: ArenaLabel> Appender<'a, T, L> {
+    /// Appends a result.
+    #[inline]
+    #[track_caller]
+    pub fn push(&mut self, value: T) {
+        self.try_push(value).or_panic();
+    }
+
+    /// [`Self::push`], dropping the value and returning an error when memory runs out.
+    #[inline]
+    pub fn try_push(&mut self, value: T) -> Result<(), OutOfMemory> {
+        if self.len == self.capacity {
+            self.add_chunk()?;
+        }
+        // SAFETY: the slot is within the chunk, and unused.
+        unsafe { self.start.add(self.len).write(value) };
+        self.len += 1;
+        Ok(())
+    }
+
+    /// The appender's lane, for the task's other allocations.
+    pub fn lane(&self) -> &Lane<'a, L> {
+        &self.lane
+    }
+
+    #[cold]
+    fn add_chunk(&mut self) -> Result<(), OutOfMemory> {
+        let size = size_of::<T>().max(1);
+        let capacity = ((2 * self.capacity * size).clamp(FIRST_CHUNK, LARGEST_CHUNK) / size).max(1);
+        let mut chunk = self.lane.place(Chunk {
+            start: NonNull::dangling(),
+            len: 0,
+            next: FrameRef::default(),
+        })?;
+        // After the chunk, so that the slots are the newest allocation and unused ones can be freed.
+        let start = self.lane.allocate_array::<T>(capacity)?.cast();
+        // SAFETY: the chunk is new, and in this lane's region. Its handle stays out of readers'
+        // reach until the appender has made its last change.
+        let link = unsafe {
+            chunk.as_mut().start = start;
+            FrameMut::new(chunk, self.lane.epoch).share()
+        };
+        self.close_last(link);
+        (self.last, self.start, self.len, self.capacity) = (Some(chunk), start, 0, capacity);
+        Ok(())
+    }
+
+    fn close_last(&mut self, next: FrameRef<Chunk<T, L>, L>) {
+        let Some(mut last) = self.last else {
+            self.first = next;
+            return;
+        };
+        // SAFETY: the chunk is still this appender's alone, and `len` of its slots are written.
+        let last = unsafe { last.as_mut() };
+        (last.len, last.next) = (self.len, next);
+    }
+}
+
+impl<T: Send + Sync + 'static, L: ArenaLabel> Extend<T> for Appender<'_, T, L> {
+    #[track_caller]
+    fn extend<I: IntoIterator<Item = T>>(&mut self, values: I) {
+        values.into_iter().for_each(|value| self.push(value));
+    }
+}
+
+impl<T: Send + Sync + 'static, L: ArenaLabel> Drop for Appender<'_, T, L> {
+    fn drop(&mut self) {
+        if self.last.is_none() {
+            return;
+        }
+        // SAFETY: these slots are this lane's, and will never be written.
+        unsafe {
+            self.lane
+                .free(self.start.add(self.len).cast(), (self.capacity - self.len) * size_of::<T>())
+        };
+        let mut first = self.collector.first();
+        self.close_last(*first);
+        *first = self.first;
+    }
+}
+
+impl<T: Send + Sync + 'static, L: ArenaLabel> Default for Collector<T, L> {
+    fn default() -> Self {
+        Self { first: Mutex::default() }
+    }
+}
+
+impl<T: Send + Sync + 'static, L: ArenaLabel> fmt::Debug for Collector<T, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Collector").field("arena", &L::NAME).finish_non_exhaustive()
+    }
+}
+
+impl<T: Send + Sync + 'static, L: ArenaLabel> fmt::Debug for Appender<'_, T, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Appender").field("lane", &self.lane).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,28 @@
+//! The frame arena.
+//!
+//! A [`FrameArena`] owns a supply of blocks for each frame that it keeps. A [`Lane`] draws runs of
+//! bytes from the supply and bumps through them; its [`Region`] holds the calls that allocate.
+
+mod allocator;
+mod arena;
+mod collections;
+mod collector;
+mod handle;
+mod keep;
+mod label;
+mod lane;
+mod owned_lease;
+mod region;
+mod settings;
+mod supply;
+mod values;
+
+pub use arena::FrameArena;
+pub use collections::{FrameMap, FrameSet, FrameString, FrameVec};
+pub use collector::{Appender, Collector};
+pub use handle::{FrameMut, FrameRef};
+pub use label::{ArenaLabel, FixedStep, Lasting, MainFrame, RenderFrame};
+pub use lane::Lane;
+pub use owned_lease::OwnedLease;
+pub use region::Region;
+pub use settings::{FrameSettings, Limit};

@@ -1,0 +1,227 @@
+//! The memory of one frame, shared by all its lanes.
+//!
+//! Invariant: a span that was drawn stays valid until [`Supply::reset`]; one that was drawn through
+//! a [`Holder`] also until that is released. Memory is reused only after its destructors have run.
+
+mod block;
+mod blocks;
+mod bumps;
+mod free_list;
+
+use std::{
+    alloc::Layout,
+    mem,
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use bumpalo::Bump;
+use web_time::Instant;
+
+use self::{
+    blocks::{Blocks, Pins},
+    bumps::Bumps,
+};
+use super::{FrameSettings, Limit};
+use crate::{
+    ArenaStats, OutOfMemory, Shortage,
+    stack::{DropList, Span},
+};
+
+pub(super) use block::CACHE_LINE;
+
+/// Identifies one frame of one arena, among all that the process will ever have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Epoch(u64);
+
+impl Epoch {
+    /// No frame has this epoch.
+    pub const NEVER: Self = Self(0);
+
+    pub fn next() -> Self {
+        // At a billion resets a second this would last for 584 years.
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Relaxed))
+    }
+}
+
+pub(super) struct Supply(Mutex<State>);
+
+struct State {
+    epoch: Epoch,
+    blocks: Blocks,
+    bumps: Bumps,
+    drops: DropList,
+    budget: Option<usize>,
+    /// The most that a finished frame has needed.
+    peak: usize,
+    overruns: u64,
+}
+
+/// What an owned lease has to settle when it ends.
+#[derive(Default)]
+pub(super) struct Holder(Mutex<(Pins, DropList)>);
+
+/// No user code runs under these locks, so a poisoned one still guards consistent data.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Supply {
+    pub fn new(
+        name: &'static str,
+        settings: FrameSettings,
+        epoch: Epoch,
+    ) -> Result<Self, OutOfMemory> {
+        let now = Instant::now();
+        let supply = Self(Mutex::new(State {
+            epoch,
+            blocks: Blocks::new(name, settings, now)?,
+            bumps: Bumps::new(settings.trim, now),
+            drops: DropList::default(),
+            budget: settings.budget,
+            peak: 0,
+            overruns: 0,
+        }));
+        // Some systems allocate at a mutex's first use, which strict mode allows only now.
+        drop(lock(&supply.0));
+        Ok(supply)
+    }
+
+    /// Ends the frame and begins the one called `epoch`. Returns what the frame needed, if that was
+    /// over the budget.
+    ///
+    /// # Safety
+    /// Nothing may use the frame's memory any more, except through a [`Holder`].
+    pub unsafe fn reset(&self, epoch: Epoch) -> Option<usize> {
+        let mut state = lock(&self.0);
+        state.epoch = epoch;
+        let mut panic = None;
+        if !state.drops.is_empty() {
+            // A destructor may drop an owned lease, which takes the lock.
+            let drops = mem::take(&mut state.drops);
+            drop(state);
+            panic = Some(drops.run());
+            state = lock(&self.0);
+        }
+
+        let needed = state.frame_peak();
+        state.peak = state.peak.max(needed);
+        let overran = state.budget.is_some_and(|budget| needed > budget);
+        state.overruns += u64::from(overran);
+
+        let now = Instant::now();
+        state.bumps.end_frame(now);
+        // SAFETY: the caller vouches for the lanes, holders have pinned their blocks, and the
+        // destructors have run.
+        unsafe { state.blocks.end_frame(now) };
+        drop(state);
+
+        if let Some(panic) = panic {
+            panic.resume();
+        }
+        overran.then_some(needed)
+    }
+
+    /// Ends the frame for good. Its blocks are freed when the last owned lease lets go of the supply.
+    ///
+    /// # Safety
+    /// As for [`Self::reset`].
+    pub unsafe fn close(&self) {
+        let mut state = lock(&self.0);
+        state.epoch = Epoch::NEVER;
+        let drops = mem::take(&mut state.drops);
+        drop(state);
+        drops.run().resume();
+    }
+
+    /// Ends an owned lease that was taken in `epoch`.
+    ///
+    /// # Safety
+    /// Nothing may use the memory drawn through `holder` any more, except through handles of `epoch`.
+    pub unsafe fn release(&self, holder: &mut Holder, epoch: Epoch) {
+        let (pins, drops) = mem::take(&mut *lock(&holder.0));
+        let mut state = lock(&self.0);
+        if state.epoch == epoch {
+            // Handles can still reach the values, so they live until the reset.
+            state.drops.push_all(drops);
+            state.blocks.unpin(pins);
+        } else {
+            drop(state);
+            let panic = drops.run();
+            lock(&self.0).blocks.unpin(pins);
+            panic.resume();
+        }
+    }
+
+    pub fn stats(&self) -> ArenaStats {
+        let state = lock(&self.0);
+        let stats = state.blocks.stats().plus(state.bumps.stats());
+        ArenaStats { peak: state.peak.max(state.frame_peak()), overruns: state.overruns, ..stats }
+    }
+}
+
+impl State {
+    fn frame_peak(&self) -> usize {
+        self.blocks.frame_peak() + self.bumps.used()
+    }
+}
+
+/// Where a region gets its memory, and who looks after its destructors.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'m> {
+    pub supply: &'m Supply,
+    pub holder: Option<&'m Holder>,
+}
+
+impl Source<'_> {
+    /// A span in which `layout` fits, of `preferred` bytes if they are at hand.
+    pub fn draw(self, layout: Layout, preferred: usize) -> Result<Span, OutOfMemory> {
+        let mut held = self.holder.map(|holder| lock(&holder.0));
+        lock(&self.supply.0).blocks.draw(layout, preferred, held.as_mut().map(|held| &mut held.0))
+    }
+
+    /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so
+    /// lie in the same block as it.
+    pub fn draw_at(self, address: usize, needed: usize, preferred: usize) -> Option<Span> {
+        lock(&self.supply.0).blocks.draw_at(address, needed, preferred)
+    }
+
+    /// Makes bytes that were drawn here available to other lanes.
+    #[inline]
+    pub fn give_back(self, span: Span) {
+        if !span.is_empty() {
+            lock(&self.supply.0).blocks.give_back(span);
+        }
+    }
+
+    /// Takes over a finished lane's destructors.
+    pub fn defer(self, drops: DropList) {
+        match self.holder {
+            Some(holder) => lock(&holder.0).1.push_all(drops),
+            None => lock(&self.supply.0).drops.push_all(drops),
+        }
+    }
+
+    /// Counts a request that is too large to have a `Layout`, and returns its error.
+    #[cold]
+    pub fn overflow(self, requested: usize) -> OutOfMemory {
+        lock(&self.supply.0).blocks.refuse(requested, Shortage::Overflow)
+    }
+
+    pub fn lend_bump(self) -> Bump {
+        let mut state = lock(&self.supply.0);
+        let room = match state.blocks.limit() {
+            Limit::None => None,
+            Limit::Hard(bytes) => Some(bytes.saturating_sub(state.blocks.stats().used)),
+            Limit::Strict(_) => Some(0),
+        };
+        state.bumps.lend(room)
+    }
+
+    pub fn return_bump(self, bump: Bump) {
+        lock(&self.supply.0).bumps.take_back(bump);
+    }
+}

@@ -1,0 +1,61 @@
+//! Frame memory for Bevy games: bump arenas that are emptied once a frame, that any number of
+//! systems use in parallel, and that safe code cannot misuse.
+//!
+#![cfg_attr(feature = "bevy", doc = "```")]
+#![cfg_attr(not(feature = "bevy"), doc = "```ignore")]
+//! use bevy_app::prelude::*;
+//! use bevy_ecs::prelude::*;
+//! use bevy_frame_memory::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct Depth(f32);
+//!
+//! fn sort_sprites(frame: Frame, sprites: Query<&Depth>) {
+//!     let mut depths = frame.vec();
+//!     depths.extend(sprites.iter().map(|depth| depth.0));
+//!     depths.sort_unstable_by(f32::total_cmp);
+//! }
+//!
+//! App::new().add_plugins(FrameMemoryPlugin::default()).add_systems(Update, sort_sprites).update();
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | allocate values, slices, strings and collections | [`Region`], through a [`Lane`] or `Frame` |
+//! | use memory for a moment and give it straight back | [`Region::scope`] |
+//! | hand data to a later system | [`Lane::keep`], [`FrameRef`], [`FrameMut`] |
+//! | gather results from parallel tasks | [`Collector`] |
+//! | allocate in an exclusive system | [`OwnedLease`] |
+//! | keep data for a tick, a render frame or N frames | [`ArenaLabel`] |
+//! | set a budget or a limit | [`FrameSettings`] |
+//! | count the heap allocations that remain | [`CountingAllocator`] |
+//!
+//! Without the default `bevy` feature, drive a [`FrameArena`] yourself.
+
+#[cfg(feature = "bevy")]
+mod bevy;
+#[cfg(doctest)]
+mod compile_fail;
+mod error;
+mod frame;
+mod pages;
+mod stack;
+mod stats;
+
+#[cfg(feature = "bevy")]
+pub use bevy::*;
+pub use error::{OutOfMemory, Shortage};
+pub use frame::*;
+pub use pages::Trim;
+pub use stats::{ArenaStats, CountingAllocator, HeapCalls};
+pub use {allocator_api2, bumpalo, hashbrown};
+
+/// The names that most games need.
+pub mod prelude {
+    pub use crate::{
+        Collector, FixedStep, FrameArena, FrameMap, FrameMut, FrameRef, FrameSet, FrameSettings,
+        FrameString, FrameVec, Lane, Lasting, Limit, OutOfMemory, Region, RenderFrame, Trim,
+    };
+    #[cfg(feature = "bevy")]
+    pub use crate::{Frame, FrameMemoryPlugin};
+}

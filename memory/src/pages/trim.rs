@@ -1,0 +1,96 @@
+//! When idle memory goes back to the system.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+/// When memory that a spike took goes back to the system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trim {
+    /// Once no frame has needed it for this long. A load that repeats sooner keeps its memory.
+    /// The default is 10 seconds.
+    After(Duration),
+    /// At the end of the first frame that does not need it.
+    AtOnce,
+    /// Only when the allocator is dropped.
+    Never,
+}
+
+impl Default for Trim {
+    fn default() -> Self {
+        Self::After(Duration::from_secs(10))
+    }
+}
+
+/// The delay is cut into this many slices, so memory is kept at most 1/32 longer than asked.
+const SLICES: usize = 32;
+
+/// The highest demand within the delay of a [`Trim`].
+#[derive(Debug)]
+pub(crate) struct RecentPeak {
+    trim: Trim,
+    /// The peak of each slice of time, newest first.
+    peaks: [usize; SLICES + 1],
+    slice_start: Instant,
+}
+
+impl RecentPeak {
+    pub fn new(trim: Trim, now: Instant) -> Self {
+        Self { trim, peaks: [0; SLICES + 1], slice_start: now }
+    }
+
+    /// Notes the demand of the frame that ends `now`, and returns the demand to stay ready for.
+    pub fn observe(&mut self, demand: usize, now: Instant) -> usize {
+        match self.trim {
+            Trim::After(delay) => self.advance(delay / SLICES as u32, now),
+            Trim::AtOnce => return demand,
+            Trim::Never => {}
+        }
+        self.peaks[0] = self.peaks[0].max(demand);
+        self.peaks.into_iter().fold(0, usize::max)
+    }
+
+    fn advance(&mut self, slice: Duration, now: Instant) {
+        for _ in 0..self.peaks.len() {
+            if now.saturating_duration_since(self.slice_start) < slice {
+                return;
+            }
+            self.slice_start += slice;
+            self.peaks.rotate_right(1);
+            self.peaks[0] = 0;
+        }
+        self.slice_start = now;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The peak after each `(milliseconds, demand)`.
+    fn peaks<const N: usize>(trim: Trim, frames: [(u64, usize); N]) -> [usize; N] {
+        let start = Instant::now();
+        let mut recent = RecentPeak::new(trim, start);
+        frames.map(|(time, demand)| recent.observe(demand, start + Duration::from_millis(time)))
+    }
+
+    #[test]
+    fn each_spike_is_kept_for_the_delay_and_no_longer() {
+        let frames = [(100, 900), (1000, 500), (10_099, 1), (10_500, 1), (10_999, 1), (11_400, 1)];
+        assert_eq!(peaks(Trim::default(), frames), [900, 900, 900, 500, 500, 1]);
+    }
+
+    #[test]
+    fn a_long_pause_forgets_all_but_the_frame_that_ends() {
+        assert_eq!(peaks(Trim::default(), [(0, 900), (3_600_000, 7), (3_600_016, 1)]), [900, 7, 7]);
+    }
+
+    #[test]
+    fn the_extreme_policies_keep_nothing_and_everything() {
+        let frames = [(0, 900), (1, 5), (3_600_000, 1)];
+        assert_eq!(peaks(Trim::AtOnce, frames), [900, 5, 1]);
+        assert_eq!(peaks(Trim::After(Duration::ZERO), frames), [900, 5, 1]);
+        assert_eq!(peaks(Trim::Never, frames), [900; 3]);
+        assert_eq!(peaks(Trim::After(Duration::MAX), frames), [900; 3]);
+    }
+}

@@ -1,0 +1,119 @@
+//! Invariant: the bytes from `top` to `end` belong to the cursor alone, as those of a [`Span`] do.
+
+use std::{alloc::Layout, cell::Cell, ptr::NonNull};
+
+use super::Span;
+
+/// The bytes to skip from `address` to a multiple of `align`, which is a power of two.
+#[inline(always)]
+pub(crate) fn padding(address: usize, align: usize) -> usize {
+    (address.wrapping_add(align - 1) & !(align - 1)).wrapping_sub(address)
+}
+
+/// Hands out a span's bytes from low to high, so that the newest allocation can grow in place.
+#[derive(Debug)]
+pub(crate) struct Cursor {
+    top: Cell<NonNull<u8>>,
+    end: Cell<usize>,
+}
+
+impl Cursor {
+    #[inline]
+    pub fn new(span: Span) -> Self {
+        Self { top: Cell::new(span.start()), end: Cell::new(span.addresses().end) }
+    }
+
+    /// The address of the first free byte.
+    #[inline(always)]
+    pub fn top(&self) -> usize {
+        self.top.get().addr().get()
+    }
+
+    /// The address after the last free byte.
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.end.get()
+    }
+
+    #[inline(always)]
+    pub fn remaining(&self) -> usize {
+        self.end() - self.top()
+    }
+
+    /// The bytes that [`Self::bump`] would take for `layout`. A `Layout` keeps this from overflowing.
+    #[inline(always)]
+    pub fn cost(&self, layout: Layout) -> usize {
+        padding(self.top(), layout.align()) + layout.size()
+    }
+
+    #[inline(always)]
+    pub fn bump(&self, layout: Layout) -> Option<NonNull<u8>> {
+        if self.cost(layout) > self.remaining() {
+            return None;
+        }
+        // SAFETY: the padding and the size together fit in the bytes that remain.
+        unsafe {
+            let start = self.top.get().add(padding(self.top(), layout.align()));
+            self.top.set(start.add(layout.size()));
+            Some(start)
+        }
+    }
+
+    /// Moves the top down to `address`.
+    ///
+    /// # Safety
+    /// The bytes from `address` to the top must be in the cursor's allocation, and the caller's to give up.
+    #[inline]
+    pub unsafe fn rewind(&self, address: usize) {
+        debug_assert!(address <= self.top());
+        // SAFETY: the caller vouches that the result is in the same allocation.
+        self.top.set(unsafe { self.top.get().sub(self.top() - address) });
+    }
+
+    /// Takes the free bytes away, and leaves the top where it is.
+    #[inline]
+    pub fn take(&self) -> Span {
+        let len = self.remaining();
+        self.end.set(self.top());
+        // SAFETY: the bytes were the cursor's, and it has just given them up.
+        unsafe { Span::new(self.top.get(), len) }
+    }
+
+    /// Moves to `span`, and returns what was left of the old one.
+    #[inline]
+    pub fn replace(&self, span: Span) -> Span {
+        let old = self.take();
+        self.top.set(span.start());
+        self.end.set(span.addresses().end);
+        old
+    }
+
+    /// Adds `span` if it begins where the cursor ends, and otherwise returns it.
+    ///
+    /// # Safety
+    /// If the two touch, they must be in the same allocation.
+    #[inline]
+    pub unsafe fn append(&self, span: Span) -> Result<(), Span> {
+        if span.addresses().start != self.end() {
+            return Err(span);
+        }
+        self.end.set(span.addresses().end);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::padding;
+
+    #[test]
+    fn padding_reaches_the_next_multiple() {
+        assert_eq!([0, 1, 7, 8, 9].map(|address| padding(address, 8)), [0, 7, 1, 0, 7]);
+        assert_eq!(padding(13, 1), 0);
+    }
+
+    #[test]
+    fn padding_is_right_at_the_top_of_the_address_space() {
+        assert_eq!(padding(usize::MAX - 2, 4096), 3);
+    }
+}
