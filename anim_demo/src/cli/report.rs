@@ -1,0 +1,128 @@
+//! What a run measured, as text and as JSON.
+
+use std::{
+    hash::{DefaultHasher, Hasher},
+    io::{self, Write},
+};
+
+use bevy_ecs::world::World;
+use bevy_frame_memory::FrameArena;
+use indicatif::{BinaryBytes, HumanCount};
+use serde::Serialize;
+
+use super::args::RunArgs;
+use crate::scene::{Cast, SkinningBuffer};
+
+/// One timed `App::update`.
+pub(super) struct Frame {
+    pub milliseconds: f32,
+    pub heap_allocations: u32,
+    pub animated: u32,
+}
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    model: String,
+    characters: u32,
+    joints: usize,
+    frames: usize,
+    threads: usize,
+    seed: u64,
+    frame_ms: Percentiles,
+    characters_animated: Spread,
+    ns_per_joint: Option<f64>,
+    heap_allocations_per_frame: f64,
+    arena_peak_bytes: usize,
+    arena_retained_bytes: usize,
+    checksum: String,
+}
+
+#[derive(Serialize)]
+struct Percentiles {
+    p50: f32,
+    p95: f32,
+    p99: f32,
+    max: f32,
+}
+
+#[derive(Serialize)]
+struct Spread {
+    min: u32,
+    mean: f64,
+    max: u32,
+}
+
+impl Report {
+    /// `frames` is not empty.
+    pub fn new(model: String, args: &RunArgs, world: &World, mut frames: Vec<Frame>) -> Self {
+        frames.sort_unstable_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds));
+        let percentile = |rank: usize| frames[(frames.len() * rank).div_ceil(100) - 1].milliseconds;
+        let mean =
+            |value: fn(&Frame) -> f64| frames.iter().map(value).sum::<f64>() / frames.len() as f64;
+        let animated = frames.iter().map(|frame| frame.animated);
+        let animated = Spread {
+            min: animated.clone().min().unwrap_or(0),
+            mean: mean(|frame| frame.animated.into()),
+            max: animated.max().unwrap_or(0),
+        };
+
+        let joints = world.resource::<Cast>().rig.skeleton.joint_count();
+        let arena = world.resource::<FrameArena>().stats();
+        let mut checksum = DefaultHasher::new();
+        checksum.write(bytemuck::cast_slice(world.resource::<SkinningBuffer>().matrices()));
+        Self {
+            model,
+            characters: args.characters,
+            joints,
+            frames: frames.len(),
+            threads: rayon::current_num_threads(),
+            seed: args.seed,
+            frame_ms: Percentiles {
+                p50: percentile(50),
+                p95: percentile(95),
+                p99: percentile(99),
+                max: percentile(100),
+            },
+            ns_per_joint: (animated.max > 0).then(|| {
+                mean(|frame| frame.milliseconds.into()) * 1e6 / (animated.mean * joints as f64)
+            }),
+            characters_animated: animated,
+            heap_allocations_per_frame: mean(|frame| frame.heap_allocations.into()),
+            arena_peak_bytes: arena.peak,
+            arena_retained_bytes: arena.retained,
+            checksum: format!("{:016x}", checksum.finish()),
+        }
+    }
+
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+
+    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        let Self { model, joints, threads, frame_ms: Percentiles { p50, p95, p99, max }, .. } =
+            self;
+        let (characters, frames) =
+            (HumanCount(self.characters.into()), HumanCount(self.frames as u64));
+        writeln!(
+            out,
+            "{model}: characters {characters}, joints {joints}, frames {frames}, threads {threads}\n"
+        )?;
+        writeln!(
+            out,
+            "frame time        p50 {p50:.3} ms   p95 {p95:.3}   p99 {p99:.3}   max {max:.3}"
+        )?;
+
+        let Spread { min, mean, max } = self.characters_animated;
+        let [min, mean, max] = [min.into(), mean.round() as u64, max.into()].map(HumanCount);
+        let cost =
+            self.ns_per_joint.map(|cost| format!(", at {cost:.1} ns a joint")).unwrap_or_default();
+        writeln!(out, "animated          {mean} characters a frame ({min} to {max}){cost}")?;
+
+        let [peak, retained] = [self.arena_peak_bytes, self.arena_retained_bytes]
+            .map(|bytes| BinaryBytes(bytes as u64));
+        writeln!(out, "frame arena       {peak} at its peak, {retained} retained")?;
+        writeln!(out, "heap allocations  {} a frame", self.heap_allocations_per_frame as f32)?;
+        writeln!(out, "checksum          {}", self.checksum)
+    }
+}

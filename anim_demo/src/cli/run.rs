@@ -1,0 +1,104 @@
+//! The headless run.
+
+use std::{fs::File, io::Write, time::Instant};
+
+use bevy_app::App;
+use bevy_frame_memory::CountingAllocator;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{
+    Failure,
+    args::RunArgs,
+    dump,
+    model::Model,
+    report::{Frame, Report},
+};
+use crate::{
+    graph::{Graph, guess},
+    scene::{Cast, Habits, Scene, SkinningBuffer},
+};
+
+/// Bevy sets up its schedules, and rayon its threads, in the first few frames.
+const WARM_UP_FRAMES: usize = 10;
+
+/// A run shows its progress once it has taken this long.
+const QUIET_SECONDS: f32 = 1.0;
+
+pub(super) fn run(
+    args: &RunArgs,
+    heap: &CountingAllocator,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
+    let model = Model::open(&args.model)?;
+    let name = model.name.clone();
+    let scene = scene(model, args)?;
+
+    // The app runs inside the pool, so it does a share of the work itself and queues none from outside.
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
+    // A thread allocates as it starts, which must not land in a timed frame.
+    pool.broadcast(|_| rayon::yield_now());
+    let report = pool.install(|| {
+        let mut app = scene.into_app().map_err(|error| Failure::in_file(&name, error))?;
+        let cannot_dump = |path: &std::path::Path, error| {
+            Failure::in_file(path.display(), format!("cannot be written: {error}"))
+        };
+        // Opened first, so that a bad path does not cost a whole run.
+        let dump = args.dump.as_ref().map(|path| {
+            File::create(path).map(|file| (path, file)).map_err(|error| cannot_dump(path, error))
+        });
+        let dump = dump.transpose()?;
+
+        let frames = time_frames(&mut app, args.frames, heap);
+        if let Some((path, file)) = dump {
+            dump::write(app.world(), file).map_err(|error| cannot_dump(path, error))?;
+        }
+        Ok::<_, Failure>(Report::new(name.clone(), args, app.world(), frames))
+    })?;
+    Ok(if args.json { report.write_json(out) } else { report.write_text(out) }?)
+}
+
+fn scene(model: Model, args: &RunArgs) -> Result<Scene, Failure> {
+    let (graph, habits) = if args.blend.is_empty() {
+        let repertoire = guess(&model.rig);
+        let mut habits = Habits::new(&model.rig, &repertoire);
+        if let Some(speeds) = model.speeds {
+            habits = habits.with_speeds(speeds.walk, speeds.run);
+        }
+        (Graph::new(&model.rig, &repertoire.layers), Some(habits))
+    } else {
+        let clips = args.blend.iter().map(|entry| Ok((model.clip(&entry.clip)?, entry.weight)));
+        (Graph::fixed_blend(&model.rig, &clips.collect::<Result<Vec<_>, Failure>>()?), None)
+    };
+    let graph = graph.map_err(|error| model.fault(error))?;
+    Ok(Scene {
+        cast: Cast::new(model.rig, graph),
+        habits,
+        characters: args.characters as usize,
+        seed: args.seed,
+    })
+}
+
+fn time_frames(app: &mut App, frames: u32, heap: &CountingAllocator) -> Vec<Frame> {
+    (0..WARM_UP_FRAMES).for_each(|_| app.update());
+
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} frames, {eta} left")
+            .expect("the template is valid");
+    // It draws on standard error, and only if that is a terminal.
+    let progress = ProgressBar::new(frames.into()).with_style(style);
+    let began = Instant::now();
+    let frame = |done: u32| {
+        let (calls, start) = (heap.calls(), Instant::now());
+        app.update();
+        let (milliseconds, calls) = (start.elapsed().as_secs_f32() * 1e3, heap.calls() - calls);
+        if (start - began).as_secs_f32() > QUIET_SECONDS {
+            progress.set_position(done.into());
+        }
+        let animated = app.world().resource::<SkinningBuffer>().characters().len() as u32;
+        Frame { milliseconds, heap_allocations: calls.allocations as u32, animated }
+    };
+    let timed = (0..frames).map(frame).collect();
+    progress.finish_and_clear();
+    timed
+}
