@@ -5,7 +5,7 @@ use std::{
     mem,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
 };
 
@@ -56,7 +56,7 @@ pub struct FrameMemoryPlugin<L: ArenaLabel = MainFrame> {
 enum Clock {
     Frame,
     FixedStep,
-    Extraction { sub_app: InternedAppLabel, started: Arc<AtomicBool>, extracting: Arc<AtomicBool> },
+    Extraction { sub_app: InternedAppLabel, started: Arc<AtomicBool>, hooks: Arc<AtomicUsize> },
 }
 
 impl Default for FrameMemoryPlugin {
@@ -80,8 +80,8 @@ impl FrameMemoryPlugin {
     /// The arena of `Frame<RenderFrame>` in the world of a sub-app such as `RenderApp`, which is reset
     /// just before each extraction. Add it to the main app, after the plugin that makes the sub-app.
     pub fn sub_app(sub_app: impl AppLabel) -> FrameMemoryPlugin<RenderFrame> {
-        let (started, extracting) = Default::default();
-        FrameMemoryPlugin::on(Clock::Extraction { sub_app: sub_app.intern(), started, extracting })
+        let (started, hooks) = Default::default();
+        FrameMemoryPlugin::on(Clock::Extraction { sub_app: sub_app.intern(), started, hooks })
     }
 }
 
@@ -101,15 +101,16 @@ impl<L: ArenaLabel> FrameMemoryPlugin<L> {
         FrameMemoryPlugin { settings: self.settings, clock: self.clock, label: PhantomData }
     }
 
-    /// Has the sub-app reset the arena before it extracts. Hooking twice still resets once.
+    /// Has the sub-app reset the arena before it extracts. Only the latest hook does so.
     fn hook_extraction(&self, app: &mut App) {
-        let Clock::Extraction { sub_app, started, extracting } = &self.clock else { return };
+        let Clock::Extraction { sub_app, started, hooks } = &self.clock else { return };
         // Pipelined rendering takes its sub-app away, with the hook already in place.
         let Some(sub_app) = app.get_sub_app_mut(*sub_app) else { return };
-        let (started, extracting) = (Arc::clone(started), Arc::clone(extracting));
+        let (started, hooks, this_hook) =
+            (Arc::clone(started), Arc::clone(hooks), hooks.fetch_add(1, Relaxed) + 1);
         let mut extract = sub_app.take_extract();
         sub_app.set_extract(move |main_world, world| {
-            if !extracting.swap(true, Relaxed)
+            if hooks.load(Relaxed) == this_hook
                 && started.swap(true, Relaxed)
                 && let Some(mut arena) = world.get_resource_mut::<FrameArena<L>>()
             {
@@ -118,7 +119,6 @@ impl<L: ArenaLabel> FrameMemoryPlugin<L> {
             if let Some(extract) = &mut extract {
                 extract(main_world, world);
             }
-            extracting.store(false, Relaxed);
         });
     }
 }

@@ -24,7 +24,8 @@ impl Region<'_> {
     /// The region as an allocator, for any collection that takes one from `allocator-api2`.
     ///
     /// Running out panics, even in such a collection's own `try_reserve`. To get an error instead, use
-    /// [`FrameVec`](crate::FrameVec), [`FrameMap`](crate::FrameMap) and their like.
+    /// [`FrameVec`](crate::FrameVec), [`FrameMap`](crate::FrameMap) and their like. Another crate's collection is as
+    /// sound as that crate makes it.
     ///
     /// ```
     /// use bevy_frame_memory::{FrameArena, allocator_api2::boxed::Box};
@@ -38,31 +39,40 @@ impl Region<'_> {
         self
     }
 
-    /// Runs a collection's `try_reserve` of about `bytes`, and returns the reason if it fails.
-    pub(super) fn attempt<E>(
+    /// Has a collection make room for `wanted` more items of `item_size` bytes or, if memory is short,
+    /// for fewer, down to `needed`. `reserve` is its `try_reserve`.
+    #[inline]
+    pub(super) fn make_room<R, E>(
         &self,
-        bytes: usize,
-        reserve: impl FnOnce() -> Result<(), E>,
-    ) -> Result<(), OutOfMemory> {
+        needed: usize,
+        mut wanted: usize,
+        item_size: usize,
+        mut reserve: impl FnMut(usize) -> Result<R, E>,
+    ) -> Result<R, OutOfMemory> {
         struct Disarm<'a, 'm>(&'a Region<'m>);
         impl Drop for Disarm<'_, '_> {
+            #[inline]
             fn drop(&mut self) {
                 self.0.attempt.set(Attempt::MustSucceed);
             }
         }
         let _disarm = Disarm(self);
-        self.attempt.set(Attempt::MayFail);
-        reserve().map_err(|_| match self.attempt.get() {
-            Attempt::Failed(error) => error,
-            _ => self.source().overflow(bytes),
-        })
+        loop {
+            self.attempt.set(Attempt::MayFail);
+            match (reserve(wanted.max(needed)), self.attempt.get()) {
+                (Ok(room), _) => return Ok(room),
+                _ if wanted > needed => wanted /= 2,
+                (_, Attempt::Failed(error)) => return Err(self.source().count_refusal(error)),
+                _ => return Err(self.source().overflow(needed.saturating_mul(item_size))),
+            }
+        }
     }
 
     #[cold]
     fn refuse(&self, error: OutOfMemory) -> AllocError {
         match self.attempt.get() {
             Attempt::MayFail => self.attempt.set(Attempt::Failed(error)),
-            _ => fail(error),
+            _ => fail(self.source().count_refusal(error)),
         }
         AllocError
     }
@@ -94,7 +104,9 @@ fn is_aligned(start: NonNull<u8>, layout: Layout) -> bool {
 unsafe impl Allocator for Region<'_> {
     #[inline]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
-        let start = self.allocate_layout(layout).map_err(|error| self.refuse(error))?;
+        let start = self.try_layout(layout).map_err(|error| self.refuse(error))?;
+        // A table hashes its keys once it has its memory, and those calls do not expect a failure.
+        self.attempt.set(Attempt::MustSucceed);
         Ok(NonNull::slice_from_raw_parts(start, layout.size()))
     }
 

@@ -13,7 +13,7 @@ use std::{
 
 use super::{
     ArenaLabel, FrameSettings, Lane, MainFrame, OwnedLease,
-    supply::{Epoch, Source, Supply},
+    supply::{Epoch, FrameEnd, Source, Supply},
 };
 use crate::{ArenaStats, OutOfMemory, error::OrPanic};
 
@@ -47,6 +47,7 @@ pub struct FrameArena<L: ArenaLabel = MainFrame> {
 struct FrameMemory {
     epoch: Epoch,
     supply: Arc<Supply>,
+    recent_peak: usize,
 }
 
 /// Keeps a counter that any thread may write away from the epoch that every look-up reads.
@@ -88,10 +89,8 @@ impl<L: ArenaLabel> FrameArena<L> {
         const { assert!(L::FRAMES > 0, "an arena's data lasts at least one frame") };
         let frame = || {
             let epoch = Epoch::next();
-            Ok(FrameMemory {
-                epoch,
-                supply: Arc::new(Supply::new(L::NAME, settings.share(L::FRAMES), epoch)?),
-            })
+            let supply = Arc::new(Supply::new(L::NAME, settings.share(L::FRAMES), epoch)?);
+            Ok(FrameMemory { epoch, supply, recent_peak: 0 })
         };
         Ok(Self {
             current: frame()?,
@@ -125,8 +124,12 @@ impl<L: ArenaLabel> FrameArena<L> {
             self.earlier.rotate_left(1);
         }
         self.current.epoch = Epoch::next();
+        // A load that repeats lands on each of the frames in turn.
+        let others_peak = self.earlier.iter().map(|frame| frame.recent_peak).max().unwrap_or(0);
         // SAFETY: lanes and references borrow the arena, so there are none, and the old epoch is gone.
-        let overrun = unsafe { self.current.supply.reset(self.current.epoch) };
+        let FrameEnd { overrun, recent_peak } =
+            unsafe { self.current.supply.reset(self.current.epoch, others_peak) };
+        self.current.recent_peak = recent_peak;
         if let (Some(needed), Some(budget)) = (overrun, self.settings.share(L::FRAMES).budget)
             && !mem::replace(&mut self.warned, true)
         {
@@ -149,7 +152,9 @@ impl<L: ArenaLabel> FrameArena<L> {
             stale_lookups: self.stale_lookups.0.load(Relaxed),
             ..self.current.supply.stats()
         };
-        self.earlier.iter().map(|frame| frame.supply.stats()).fold(own, ArenaStats::plus)
+        let all = self.earlier.iter().map(|frame| frame.supply.stats()).fold(own, ArenaStats::plus);
+        // Each frame gets an equal share of a limit.
+        ArenaStats { peak: all.peak.saturating_mul(L::FRAMES), ..all }
     }
 
     #[inline]

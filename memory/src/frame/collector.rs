@@ -2,13 +2,18 @@
 //! appender is dropped, and from then on it is only read.
 
 use std::{
+    alloc::Layout,
     fmt, iter,
+    mem::{MaybeUninit, needs_drop, offset_of},
     ptr::NonNull,
+    slice,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
+use allocator_api2::alloc::{AllocError, Allocator};
+
 use super::{ArenaLabel, FrameArena, FrameMut, FrameRef, Lane, MainFrame};
-use crate::{OutOfMemory, error::OrPanic};
+use crate::{OutOfMemory, error::OrPanic, stack::DropEntry};
 
 /// An appender's chunks double in size between these bounds, in bytes.
 const FIRST_CHUNK: usize = 256;
@@ -37,29 +42,24 @@ pub struct Collector<T: Send + Sync + 'static, L: ArenaLabel = MainFrame> {
     first: Mutex<FrameRef<Chunk<T, L>, L>>,
 }
 
+/// One allocation holds a chunk's head and then its slots.
+#[repr(C)]
+struct Head<T, L> {
+    chunk: Chunk<T, L>,
+    /// Filled in when the chunk is closed, if the items have destructors.
+    drop_entry: MaybeUninit<DropEntry>,
+}
+
 struct Chunk<T, L> {
     start: NonNull<T>,
     len: usize,
     next: FrameRef<Chunk<T, L>, L>,
 }
 
-// SAFETY: a chunk owns its items, as a vector does.
-unsafe impl<T: Send, L> Send for Chunk<T, L> {}
+// SAFETY: a chunk only gives out shared references to its items.
+unsafe impl<T: Sync, L> Send for Chunk<T, L> {}
 // SAFETY: as for `Send`.
 unsafe impl<T: Sync, L> Sync for Chunk<T, L> {}
-
-impl<T, L> Chunk<T, L> {
-    fn items(&self) -> NonNull<[T]> {
-        NonNull::slice_from_raw_parts(self.start, self.len)
-    }
-}
-
-impl<T, L> Drop for Chunk<T, L> {
-    fn drop(&mut self) {
-        // SAFETY: the chunk owns these items, whose memory is reused only after destructors have run.
-        unsafe { self.items().drop_in_place() }
-    }
-}
 
 impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
     /// Starts one task's share of the results. They can be read once the appender is dropped.
@@ -96,7 +96,7 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
             |link| if arena.contains(link) { arena.get::<Chunk<T, L>>(link) } else { None };
         let chunks = iter::successors(follow(*self.first()), move |chunk| follow(chunk.next));
         // SAFETY: the items are initialised, only read from now on, and last as long as their chunk.
-        chunks.map(|chunk| unsafe { chunk.items().as_ref() })
+        chunks.map(|chunk| unsafe { slice::from_raw_parts(chunk.start.as_ptr(), chunk.len) })
     }
 
     /// How many results there are. It visits each chunk, but no item.
@@ -124,8 +124,8 @@ pub struct Appender<'a, T: Send + Sync + 'static, L: ArenaLabel = MainFrame> {
     collector: &'a Collector<T, L>,
     lane: Lane<'a, L>,
     first: FrameRef<Chunk<T, L>, L>,
-    last: Option<NonNull<Chunk<T, L>>>,
-    /// The last chunk's slots. The chunk learns `len` when it is closed.
+    last: Option<NonNull<Head<T, L>>>,
+    /// The last chunk's slots. Its head is written when it is closed.
     start: NonNull<T>,
     len: usize,
     capacity: usize,
@@ -162,33 +162,43 @@ impl<'a, T: Send + Sync + 'static, L: ArenaLabel> Appender<'a, T, L> {
     #[cold]
     fn add_chunk(&mut self) -> Result<(), OutOfMemory> {
         let size = size_of::<T>().max(1);
-        let capacity = ((2 * self.capacity * size).clamp(FIRST_CHUNK, LARGEST_CHUNK) / size).max(1);
-        let mut chunk = self.lane.place(Chunk {
-            start: NonNull::dangling(),
-            len: 0,
-            next: FrameRef::default(),
+        let wanted = (2 * self.capacity * size).clamp(FIRST_CHUNK, LARGEST_CHUNK) / size;
+        let (head, offset, capacity) = self.lane.make_room(1, wanted, size, |capacity| {
+            let layouts = Layout::array::<T>(capacity)
+                .and_then(|slots| Layout::new::<Head<T, L>>().extend(slots));
+            let (layout, offset) = layouts.map_err(|_| AllocError)?;
+            Ok::<_, AllocError>((
+                self.lane.allocate(layout)?.cast::<Head<T, L>>(),
+                offset,
+                capacity,
+            ))
         })?;
-        // After the chunk, so that the slots are the newest allocation and unused ones can be freed.
-        let start = self.lane.allocate_array::<T>(capacity)?.cast();
-        // SAFETY: the chunk is new, and in this lane's region. Its handle stays out of readers'
-        // reach until the appender has made its last change.
-        let link = unsafe {
-            chunk.as_mut().start = start;
-            FrameMut::new(chunk, self.lane.epoch).share()
+        // SAFETY: the memory is new, in this lane's region, and begins with the chunk. The handle
+        // stays out of readers' reach until the chunk has been written.
+        let (start, link) = unsafe {
+            (head.byte_add(offset).cast(), FrameMut::new(head.cast(), self.lane.epoch).share())
         };
         self.close_last(link);
-        (self.last, self.start, self.len, self.capacity) = (Some(chunk), start, 0, capacity);
+        (self.last, self.start, self.len, self.capacity) = (Some(head), start, 0, capacity);
         Ok(())
     }
 
     fn close_last(&mut self, next: FrameRef<Chunk<T, L>, L>) {
-        let Some(mut last) = self.last else {
+        let Some(head) = self.last.take() else {
             self.first = next;
             return;
         };
-        // SAFETY: the chunk is still this appender's alone, and `len` of its slots are written.
-        let last = unsafe { last.as_mut() };
-        (last.len, last.next) = (self.len, next);
+        // SAFETY: the head is this appender's alone and is written once, with `len` slots filled.
+        unsafe {
+            head.write(Head {
+                chunk: Chunk { start: self.start, len: self.len, next },
+                drop_entry: MaybeUninit::uninit(),
+            });
+            if needs_drop::<T>() {
+                let entry = head.byte_add(offset_of!(Head<T, L>, drop_entry)).cast();
+                self.lane.drop_later(entry, NonNull::slice_from_raw_parts(self.start, self.len));
+            }
+        }
     }
 }
 

@@ -50,6 +50,8 @@ impl ArenaLabel for RenderFrame {
 
 /// Data that lasts `N` frames, counting the one in which it is allocated. `Lasting<2>` suits
 /// messages, which may be read a frame late.
+///
+/// Each of the `N` frames has memory of its own, so the arena can retain `N` times its largest recent frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Lasting<const N: usize>;
 

@@ -6,7 +6,7 @@ use bumpalo::Bump;
 
 use super::{
     ArenaLabel, MainFrame, Region,
-    supply::{Epoch, Source},
+    supply::{Epoch, LentBump, Source},
 };
 
 /// One task's way into a [`FrameArena`](crate::FrameArena). It dereferences to a [`Region`], which
@@ -27,7 +27,7 @@ use super::{
 pub struct Lane<'a, L: ArenaLabel = MainFrame> {
     region: Region<'a>,
     pub(super) epoch: Epoch,
-    bump: OnceCell<Bump>,
+    bump: OnceCell<LentBump>,
     label: PhantomData<L>,
 }
 
@@ -38,8 +38,8 @@ impl<'a, L: ArenaLabel> Lane<'a, L> {
         Self { region: Region::for_lane(source), epoch, bump: OnceCell::new(), label: PhantomData }
     }
 
-    /// A bumpalo arena, for code that takes one. It is emptied when the lane is dropped, and its
-    /// use is then counted.
+    /// A bumpalo arena, for code that takes one. When the lane is dropped, what is left in it is
+    /// counted, and it is emptied for another lane.
     ///
     /// It is outside the arena's other guarantees. bumpalo runs no destructors, and takes its
     /// chunks from the global allocator. It is lent with an allocation limit of what is left of a hard
@@ -56,7 +56,7 @@ impl<'a, L: ArenaLabel> Lane<'a, L> {
     /// assert_eq!(parse(arena.lane().bump(), " go "), "go");
     /// ```
     pub fn bump(&self) -> &Bump {
-        self.bump.get_or_init(|| self.region.source().lend_bump())
+        &self.bump.get_or_init(|| self.region.source().lend_bump()).bump
     }
 }
 

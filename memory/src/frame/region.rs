@@ -8,7 +8,7 @@ use super::{
     supply::{CACHE_LINE, Source},
 };
 use crate::{
-    OutOfMemory,
+    OutOfMemory, Shortage,
     stack::{Cursor, DropEntry, DropList, Span, padding},
 };
 
@@ -116,6 +116,12 @@ impl<'m> Region<'m> {
 
     #[inline(always)]
     pub(super) fn allocate_layout(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
+        self.try_layout(layout).map_err(|error| self.source.count_refusal(error))
+    }
+
+    /// A failure is not counted as a refusal, since the caller may settle for less.
+    #[inline(always)]
+    pub(super) fn try_layout(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
         match self.cursor.bump(layout) {
             Some(start) => Ok(start),
             None => self.refill_and_allocate(layout),
@@ -158,7 +164,8 @@ impl<'m> Region<'m> {
         let keeps_record =
             self.scope.as_ref().is_some_and(|scope| scope.start.get() != self.cursor.end());
         let needed = if keeps_record { with_record(layout) } else { Some(layout) };
-        let needed = needed.ok_or_else(|| self.source.overflow(layout.size()))?;
+        let needed =
+            needed.ok_or_else(|| self.source.shortage(layout.size(), Shortage::Overflow))?;
         let span = self.source.draw(needed, self.next_draw());
         let span = span.map_err(|error| OutOfMemory { requested: layout.size(), ..error })?;
         self.count_draw(&span);

@@ -178,8 +178,11 @@ impl<'m> Region<'m> {
     /// Moves `value` into the region, which will drop it.
     #[inline(always)]
     pub(super) fn place<T: Send + 'static>(&self, value: T) -> Result<NonNull<T>, OutOfMemory> {
-        let entry = self.drop_entry::<T>()?;
         let slot = self.allocate_layout(Layout::new::<T>())?.cast::<T>();
+        // SAFETY: the slot is this region's, and is not used if there is no entry for it.
+        let entry = self
+            .drop_entry::<T>()
+            .inspect_err(|_| unsafe { self.free(slot.cast(), size_of::<T>()) })?;
         // SAFETY: both are fresh allocations of this region, and the value is written first.
         unsafe {
             slot.write(value);

@@ -3,8 +3,9 @@
 
 use std::{
     any::Any,
+    mem,
     panic::{self, AssertUnwindSafe},
-    ptr::{self, NonNull},
+    ptr::NonNull,
     thread,
 };
 
@@ -13,7 +14,8 @@ pub(crate) struct DropEntry {
     older: Option<NonNull<DropEntry>>,
     values: NonNull<u8>,
     len: usize,
-    drop_values: unsafe fn(NonNull<u8>, usize),
+    /// Drops the values in order, and counts each off first, so that it can go on after a panic.
+    drop_values: unsafe fn(&mut DropEntry),
 }
 
 /// Destructors that have yet to run, newest first. Forgetting it only leaks.
@@ -41,10 +43,14 @@ impl DropList {
         entry: NonNull<DropEntry>,
         values: NonNull<[T]>,
     ) {
-        unsafe fn drop_values<T>(values: NonNull<u8>, len: usize) {
-            // SAFETY: these are the pointer, length and type that `push` was given.
-            unsafe {
-                ptr::slice_from_raw_parts_mut(values.cast::<T>().as_ptr(), len).drop_in_place()
+        unsafe fn drop_values<T>(entry: &mut DropEntry) {
+            while entry.len > 0 {
+                let value = entry.values.cast::<T>();
+                // SAFETY: `push` was given these values as `T`s, and this one has not been dropped.
+                unsafe {
+                    (entry.values, entry.len) = (value.add(1).cast(), entry.len - 1);
+                    value.drop_in_place();
+                }
             }
         }
         let record = DropEntry {
@@ -77,17 +83,19 @@ impl DropList {
         let mut next = self.ends.map(|(newest, _)| newest);
         while next.is_some() {
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-                while let Some(entry) = next {
-                    // SAFETY: entries stay in place until now. `next` moves on before the destructor
-                    // runs, so none runs twice.
-                    unsafe {
-                        let entry = entry.read();
-                        next = entry.older;
-                        (entry.drop_values)(entry.values, entry.len);
-                    }
+                while let Some(mut entry) = next {
+                    // SAFETY: the list owns its entries, which stay in place until now.
+                    let entry = unsafe { entry.as_mut() };
+                    // SAFETY: `push` made this function for this entry's values.
+                    unsafe { (entry.drop_values)(entry) };
+                    next = entry.older;
                 }
             }));
-            first = first.or(outcome.err());
+            match first {
+                None => first = outcome.err(),
+                // Dropping a later panic's payload could panic again.
+                Some(_) => mem::forget(outcome),
+            }
         }
         HeldPanic(first)
     }

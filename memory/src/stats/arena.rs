@@ -9,7 +9,8 @@
 pub struct ArenaStats {
     /// In use now.
     pub used: usize,
-    /// The most that any frame has needed, gaps between allocations included. Set limits from this.
+    /// The most that any frame has needed, gaps between allocations included, times the number of
+    /// frames that the arena keeps. Gaps vary with timing, so set a limit a quarter or more above it.
     pub peak: usize,
     /// Written to and not yet trimmed: the arena's share of resident memory.
     pub retained: usize,
@@ -31,7 +32,7 @@ impl ArenaStats {
     pub(crate) fn plus(self, other: Self) -> Self {
         Self {
             used: self.used + other.used,
-            peak: self.peak + other.peak,
+            peak: self.peak.max(other.peak),
             retained: self.retained + other.retained,
             reserved: self.reserved + other.reserved,
             limit: [self.limit, other.limit].into_iter().flatten().reduce(usize::saturating_add),

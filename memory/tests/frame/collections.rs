@@ -71,6 +71,70 @@ fn a_panicking_iterator_leaves_the_items_before_it() {
 }
 
 #[test]
+fn moving_out_of_a_vector_gives_each_element_once_from_either_end() {
+    #[repr(align(64))]
+    struct Empty;
+    let log = DropLog::default();
+    let arena = FrameArena::default();
+    let lane = arena.lane();
+    let (mut tokens, mut empties) = (lane.vec(), lane.vec());
+    tokens.extend((0..5).map(|id| log.token(id)));
+    empties.extend([Empty, Empty]);
+
+    let mut tokens = tokens.into_iter();
+    drop((tokens.next_back(), tokens.next(), tokens));
+    assert_eq!(log.take(), [4, 0, 1, 2, 3]);
+    assert_eq!(empties.into_iter().rev().take(100).count(), 2);
+}
+
+#[test]
+fn a_vector_is_edited_as_the_standard_one_is() {
+    macro_rules! edited {
+        ($vec:expr) => {{
+            let mut vec = $vec;
+            vec.extend_from_slice(&[1, 1, 2, 3, 5, 8]);
+            vec.insert(2, 9);
+            vec.resize(12, 4);
+            vec.dedup();
+            vec.retain(|&n| n != 3);
+            let taken =
+                (vec.swap_remove(0), vec.remove(1), vec.drain(1..2).sum::<i32>(), vec.pop());
+            vec.resize(1, 0);
+            (vec.to_vec(), taken)
+        }};
+    }
+    let arena = FrameArena::default();
+    let lane = arena.lane();
+    assert_eq!(edited!(lane.vec::<i32>()), edited!(Vec::<i32>::new()));
+}
+
+#[test]
+fn a_hash_that_panics_while_a_set_is_tidied_leaves_it_consistent() {
+    use std::{
+        cell::Cell,
+        hash::{Hash, Hasher},
+    };
+    thread_local!(static HASHES_LEFT: Cell<u32> = const { Cell::new(u32::MAX) });
+    #[derive(PartialEq, Eq)]
+    struct Colliding(u32);
+    impl Hash for Colliding {
+        fn hash<H: Hasher>(&self, _: &mut H) {
+            HASHES_LEFT.set(HASHES_LEFT.get().checked_sub(1).expect("a bad hash"));
+        }
+    }
+
+    let arena = FrameArena::default();
+    let lane = arena.lane();
+    let mut set = lane.set();
+    set.extend((0..56).map(Colliding));
+    (0..50).for_each(|n| assert!(set.remove(&Colliding(n))));
+    HASHES_LEFT.set(0);
+    assert_eq!(panic_message(|| set.reserve(10)), "a bad hash");
+    HASHES_LEFT.set(u32::MAX);
+    assert_eq!(set.len(), (0..56).filter(|&n| set.contains(&Colliding(n))).count());
+}
+
+#[test]
 fn strings_keep_whole_characters() {
     let arena = FrameArena::default();
     let lane = arena.lane();

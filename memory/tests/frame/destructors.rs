@@ -51,6 +51,16 @@ fn panicking_destructors_do_not_stop_the_others_or_the_reset() {
 }
 
 #[test]
+fn several_panicking_destructors_in_one_slice_do_not_abort() {
+    let log = DropLog::default();
+    let mut arena = FrameArena::default();
+    arena.lane().alloc_iter([log.bomb(0), log.bomb(1), log.token(2)]);
+    Collector::default().appender(&arena).extend([log.bomb(3), log.bomb(4)]);
+    assert_eq!(panic_message(|| arena.reset()), "bomb 3");
+    assert_eq!(log.take(), [3, 4, 0, 1, 2]);
+}
+
+#[test]
 fn a_zero_sized_value_is_dropped_too() {
     use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
     static DROPS: AtomicU32 = AtomicU32::new(0);

@@ -76,7 +76,7 @@ fn every_try_call_returns_the_error() {
         lane.try_keep_unique_iter([1]).err(),
         lane.try_vec_with_capacity::<u8>(1).err(),
         lane.vec().try_push(1).err(),
-        lane.vec::<u8>().try_reserve_exact(1).err(),
+        lane.vec::<u8>().try_reserve(1).err(),
         lane.string().try_push('a').err(),
         lane.map::<u8, u8>().try_reserve(1).err(),
         lane.set::<u8>().try_reserve(1).err(),
@@ -103,6 +103,38 @@ fn a_refused_vector_keeps_its_elements_and_a_refused_value_is_dropped() {
     drop(lane);
     arena.reset();
     assert_eq!(log.take(), []);
+}
+
+#[test]
+fn lanes_that_take_turns_and_vectors_that_double_can_use_nearly_all_of_a_limit() {
+    let mut arena = limited(Limit::Hard(MB));
+    for size in [300, 2100, 8200, 33_000] {
+        let lanes = [arena.lane(), arena.lane()];
+        let granted = lanes
+            .iter()
+            .cycle()
+            .take_while(|lane| lane.try_alloc_filled(size, 0_u8).is_ok())
+            .count();
+        assert!(granted * size > MB * 85 / 100, "{granted} of {size} bytes");
+        drop(lanes);
+        arena.reset();
+    }
+    let lane = arena.lane();
+    lane.alloc(0_u8);
+    assert_eq!(lane.alloc_iter((0..250_000_u32).filter(|_| true)).len(), 250_000);
+    assert_eq!(arena.stats().refusals, 4);
+}
+
+#[test]
+fn refused_requests_use_nothing_up() {
+    let arena = limited(Limit::Hard(64 * KB));
+    let (lane, results) = (arena.lane(), Collector::default());
+    let mut appender = results.appender(&arena);
+    for _ in 0..3000 {
+        assert!(lane.try_alloc((String::new(), [0_u8; 70_000])).is_err());
+        assert!(appender.try_push([0_u8; 70_000]).is_err());
+    }
+    assert_eq!((arena.stats().used, arena.stats().refusals), (0, 6000));
 }
 
 #[test]

@@ -76,12 +76,45 @@ fn many_short_leases_share_their_room() {
 }
 
 #[test]
-fn a_spike_in_a_lent_bump_is_trimmed() {
+fn a_load_that_repeats_does_not_thrash_a_lasting_arena() {
+    let mut arena = FrameArena::<Lasting<4>>::labelled(FrameSettings {
+        trim: Trim::AtOnce,
+        ..FrameSettings::default()
+    });
+    let mut frame = |frame: usize| {
+        arena.lane().vec_with_capacity::<u8>(if frame.is_multiple_of(3) { 8 * MB } else { 100 });
+        arena.reset();
+    };
+    (0..24).for_each(&mut frame);
+    assert_eq!(heap_calls(|| (24..100).for_each(frame)), HeapCalls::NONE);
+}
+
+#[test]
+fn a_lent_bump_keeps_room_for_a_collection_that_was_freed_again() {
+    let mut arena = FrameArena::default();
+    let mut frame = || {
+        drop(bevy_frame_memory::allocator_api2::vec::Vec::<u8, _>::with_capacity_in(
+            MB,
+            arena.lane().bump(),
+        ));
+        arena.reset();
+    };
+    frame();
+    assert_eq!(heap_calls(|| (0..10).for_each(|_| frame())), HeapCalls::NONE);
+}
+
+#[test]
+fn lent_bumps_are_trimmed_as_a_whole_and_after_a_spike() {
     let mut arena =
         FrameArena::new(FrameSettings { trim: Trim::AtOnce, ..FrameSettings::default() });
-    for size in [16 * MB, 100] {
-        arena.lane().bump().alloc_slice_fill_copy(size, 0_u8);
+    for large in 0..=16 {
+        let lanes: Vec<_> = (0..16).map(|_| arena.lane()).collect();
+        for (index, lane) in lanes.iter().enumerate() {
+            lane.bump().alloc_slice_fill_copy(if index == large { 4 * MB } else { 100 }, 0_u8);
+        }
+        drop(lanes);
         arena.reset();
+        assert!(arena.stats().reserved < 17 * MB);
     }
     assert!(arena.stats().reserved < MB);
 }

@@ -52,7 +52,7 @@ macro_rules! wrap {
             /// out of memory, or returns an error and changes nothing.
             pub fn try_reserve(&mut self, additional: usize) -> Result<(), OutOfMemory> {
                 let region = *self.0.allocator();
-                region.attempt(additional.saturating_mul(size_of::<$entry>()), || self.0.try_reserve(additional))
+                region.make_room(additional, additional, size_of::<$entry>(), |count| self.0.try_reserve(count))
             }
         }
 

@@ -67,12 +67,9 @@ impl<'r> FrameString<'r> {
     /// [`Self::push_str`], returning an error and changing nothing when memory runs out.
     #[inline]
     pub fn try_push_str(&mut self, text: &str) -> Result<(), OutOfMemory> {
-        self.try_reserve(text.len())?;
-        let len = self.0.len();
-        self.0.spare_capacity_mut()[..text.len()].write_copy_of_slice(text.as_bytes());
-        // SAFETY: that many bytes have just been written after the old length.
-        unsafe { self.0.set_len(len + text.len()) };
-        Ok(())
+        // Room for all of it is made first, so no character is cut.
+        self.0.try_reserve(text.len())?;
+        self.0.try_extend(text.as_bytes().iter().copied())
     }
 
     /// Appends formatted text, until it ends or memory runs out.

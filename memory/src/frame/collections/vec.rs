@@ -1,19 +1,21 @@
 //! Invariant: the vector's length never covers a slot that has not been written.
 
 use std::{
-    fmt,
+    fmt, iter,
     mem::needs_drop,
-    ops::{Deref, DerefMut},
+    ops::{Deref, DerefMut, RangeBounds},
     ptr::NonNull,
     slice,
 };
 
-use allocator_api2::vec::{IntoIter, Vec};
+use allocator_api2::vec::{Drain, Vec};
+
+use super::IntoIter;
 
 use crate::{OutOfMemory, Region, error::OrPanic};
 
-/// A growable vector in a [`Region`], with all the methods of the `allocator-api2` vector that it
-/// dereferences to. It drops its own elements, so they may be of any type.
+/// A growable vector in a [`Region`], with the usual methods of `Vec`. It drops its own elements, so
+/// they may be of any type.
 ///
 /// While it is its region's newest allocation it grows in place, for as long as the bytes after it
 /// are free, and dropping it frees its memory at once.
@@ -27,7 +29,7 @@ use crate::{OutOfMemory, Region, error::OrPanic};
 /// assert_eq!(depths, [1, 2, 3]);
 /// ```
 #[derive(Clone)]
-pub struct FrameVec<'r, T>(Vec<T, &'r Region<'r>>);
+pub struct FrameVec<'r, T>(pub(super) Vec<T, &'r Region<'r>>);
 
 impl Region<'_> {
     /// An empty vector, which allocates when it is first added to.
@@ -55,6 +57,28 @@ impl Region<'_> {
     }
 }
 
+/// A vector's first allocation, unless one element is larger.
+const FIRST_BYTES: usize = 64;
+
+/// Passes calls on to the inner vector. That is not exposed, because its own `IntoIter` is unsound
+/// for zero-sized types.
+macro_rules! as_in_vec {
+    ($(fn $name:ident(&self) -> $result:ty;)+) => {$(
+        /// As in `Vec`.
+        #[inline]
+        pub fn $name(&self) -> $result {
+            self.0.$name()
+        }
+    )+};
+    ($(fn $name:ident(&mut self $(, $argument:ident: $type:ty)?) $(-> $result:ty)?;)+) => {$(
+        /// As in `Vec`.
+        #[inline]
+        pub fn $name(&mut self $(, $argument: $type)?) $(-> $result)? {
+            self.0.$name($($argument)?)
+        }
+    )+};
+}
+
 impl<'r, T> FrameVec<'r, T> {
     pub(in crate::frame) fn region(&self) -> &'r Region<'r> {
         self.0.allocator()
@@ -66,30 +90,100 @@ impl<'r, T> FrameVec<'r, T> {
         if additional <= self.0.capacity() - self.0.len() {
             return Ok(());
         }
-        self.grow(additional, |vec| vec.try_reserve(additional))
+        self.grow(additional)
     }
 
-    /// [`Self::try_reserve`], without spare room for later growth.
-    pub fn try_reserve_exact(&mut self, additional: usize) -> Result<(), OutOfMemory> {
-        self.grow(additional, |vec| vec.try_reserve_exact(additional))
+    /// Doubles the capacity or, near a limit, takes what it can get.
+    #[inline(never)]
+    fn grow(&mut self, additional: usize) -> Result<(), OutOfMemory> {
+        let doubled = self.0.capacity().saturating_mul(2).max(FIRST_BYTES / size_of::<T>().max(1));
+        self.region().make_room(additional, doubled - self.0.len(), size_of::<T>(), |more| {
+            self.0.try_reserve_exact(more)
+        })
     }
 
+    /// [`Self::try_reserve`], panicking when memory runs out.
     #[inline]
-    fn grow<E>(
-        &mut self,
-        additional: usize,
-        reserve: impl FnOnce(&mut Vec<T, &'r Region<'r>>) -> Result<(), E>,
-    ) -> Result<(), OutOfMemory> {
-        let bytes = self.0.len().saturating_add(additional).saturating_mul(size_of::<T>());
-        self.region().attempt(bytes, || reserve(&mut self.0))
+    #[track_caller]
+    pub fn reserve(&mut self, additional: usize) {
+        self.try_reserve(additional).or_panic();
     }
 
-    /// Appends `value`, or drops it and returns an error when memory runs out.
+    /// Appends `value`.
+    #[inline]
+    #[track_caller]
+    pub fn push(&mut self, value: T) {
+        self.try_push(value).or_panic();
+    }
+
+    /// [`Self::push`], dropping the value and returning an error when memory runs out.
     #[inline]
     pub fn try_push(&mut self, value: T) -> Result<(), OutOfMemory> {
-        self.try_reserve(1)?;
-        self.0.push(value);
+        let len = self.0.len();
+        if len == self.0.capacity() {
+            self.grow(1)?;
+        }
+        // SAFETY: the slot is within the capacity, and is written before the length covers it.
+        unsafe {
+            self.0.as_mut_ptr().add(len).write(value);
+            self.0.set_len(len + 1);
+        }
         Ok(())
+    }
+
+    /// Puts `value` at `index`, and moves the later elements up. To get an error instead of a panic when
+    /// memory runs out, here and in the next two methods, call [`Self::try_reserve`] first.
+    #[track_caller]
+    pub fn insert(&mut self, index: usize, value: T) {
+        self.reserve(1);
+        self.0.insert(index, value);
+    }
+
+    /// Appends a clone of `values`.
+    #[inline]
+    #[track_caller]
+    pub fn extend_from_slice(&mut self, values: &[T])
+    where
+        T: Clone,
+    {
+        self.extend(values.iter().cloned());
+    }
+
+    /// Cuts the vector to `len` elements, or fills it up to that with clones of `value`.
+    #[inline]
+    #[track_caller]
+    pub fn resize(&mut self, len: usize, value: T)
+    where
+        T: Clone,
+    {
+        self.truncate(len);
+        self.extend(iter::repeat_n(value, len - self.0.len()));
+    }
+
+    as_in_vec! {
+        fn as_slice(&self) -> &[T];
+        fn capacity(&self) -> usize;
+    }
+    as_in_vec! {
+        fn as_mut_slice(&mut self) -> &mut [T];
+        fn pop(&mut self) -> Option<T>;
+        fn remove(&mut self, index: usize) -> T;
+        fn swap_remove(&mut self, index: usize) -> T;
+        fn truncate(&mut self, len: usize);
+        fn clear(&mut self);
+        fn shrink_to_fit(&mut self);
+        fn retain(&mut self, keep: impl FnMut(&T) -> bool);
+        fn retain_mut(&mut self, keep: impl FnMut(&mut T) -> bool);
+        fn dedup_by(&mut self, same: impl FnMut(&mut T, &mut T) -> bool);
+        fn drain(&mut self, range: impl RangeBounds<usize>) -> Drain<'_, T, &'r Region<'r>>;
+    }
+
+    /// As in `Vec`.
+    pub fn dedup(&mut self)
+    where
+        T: PartialEq,
+    {
+        self.0.dedup();
     }
 
     /// Appends `values`, until they end or memory runs out.
@@ -100,7 +194,7 @@ impl<'r, T> FrameVec<'r, T> {
         while self.fill(&mut values) {
             let Some(value) = values.next() else { break };
             self.try_reserve(values.size_hint().0.saturating_add(1))?;
-            self.0.push(value);
+            self.try_push(value)?;
         }
         Ok(())
     }
@@ -155,8 +249,8 @@ impl<'r, T> FrameVec<'r, T> {
     }
 }
 
-impl<'r, T> Deref for FrameVec<'r, T> {
-    type Target = Vec<T, &'r Region<'r>>;
+impl<T> Deref for FrameVec<'_, T> {
+    type Target = [T];
 
     #[inline]
     fn deref(&self) -> &Self::Target {
@@ -195,10 +289,10 @@ impl<'a, T: Copy + 'a> Extend<&'a T> for FrameVec<'_, T> {
 
 impl<'r, T> IntoIterator for FrameVec<'r, T> {
     type Item = T;
-    type IntoIter = IntoIter<T, &'r Region<'r>>;
+    type IntoIter = IntoIter<'r, T>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
+        IntoIter::new(self)
     }
 }
 

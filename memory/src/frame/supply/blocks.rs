@@ -44,7 +44,6 @@ pub(super) struct Blocks {
     /// The size of the blocks that this frame started with, if it has outgrown them.
     outgrown: Option<usize>,
     growths: u64,
-    refusals: u64,
 }
 
 impl Blocks {
@@ -63,12 +62,11 @@ impl Blocks {
             most_used: 0,
             outgrown: None,
             growths: 0,
-            refusals: 0,
         };
         let len = settings.limit.bytes().unwrap_or(settings.reserve);
         if len > 0 {
             let Some(slot) = blocks.add(len) else {
-                return Err(blocks.refuse(len, Shortage::System));
+                return Err(blocks.shortage(len, Shortage::System));
             };
             if let Limit::Strict(_) = settings.limit {
                 slot.block.prefault();
@@ -87,7 +85,7 @@ impl Blocks {
         preferred: usize,
         pins: Option<&mut Pins>,
     ) -> Result<Span, OutOfMemory> {
-        let preferred = self.fair(preferred);
+        let preferred = self.fair(layout.size(), preferred);
         let found = self
             .slots
             .iter_mut()
@@ -110,7 +108,7 @@ impl Blocks {
 
     pub fn draw_at(&mut self, address: usize, needed: usize, preferred: usize) -> Option<Span> {
         let index = self.index_of(address)?;
-        let preferred = self.fair(preferred);
+        let preferred = self.fair(needed, preferred);
         let span = self.slots[index].block.draw_at(address, needed, preferred)?;
         self.charge(index, &span);
         Some(span)
@@ -131,8 +129,7 @@ impl Blocks {
         }
     }
 
-    pub fn refuse(&mut self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        self.refusals += 1;
+    pub fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
         OutOfMemory { requested, used: self.used, shortage, allocator: self.name }
     }
 
@@ -152,16 +149,17 @@ impl Blocks {
             reserved: self.reserved(),
             limit: self.settings.limit.bytes(),
             growths: self.growths,
-            refusals: self.refusals,
+
             ..ArenaStats::default()
         }
     }
 
-    /// Frees everything in the blocks that are not pinned, and fits them to the recent peak.
+    /// Frees everything in the blocks that are not pinned, and fits them to the recent peak, which
+    /// it returns. They do not shrink below what `others_peak` would need.
     ///
     /// # Safety
     /// No span of an unpinned block, and nothing allocated from one, may be used again.
-    pub unsafe fn end_frame(&mut self, now: Instant) {
+    pub unsafe fn end_frame(&mut self, now: Instant, others_peak: usize) -> usize {
         // Gaps can make a frame outgrow a block that its bytes would fit in. Counting the whole
         // block makes the next one larger, so that this cannot repeat.
         let demand = self.frame_peak().max(self.outgrown.take().unwrap_or(0));
@@ -175,24 +173,26 @@ impl Blocks {
         (self.carried, self.most_used) = (self.used, self.used);
 
         match self.settings.limit {
-            Limit::None => self.refit(peak),
+            Limit::None => self.refit(peak, peak.max(others_peak)),
             Limit::Hard(_) => {}
-            Limit::Strict(_) => return,
+            Limit::Strict(_) => return peak,
         }
-        let kept = peak.max(self.settings.reserve);
+        let kept = peak.max(others_peak).max(self.settings.reserve);
         for Slot { block, .. } in &mut self.slots {
             if block.resident().saturating_sub(kept) > SMALLEST_DISCARD.max(kept / 8) {
                 block.discard_past(kept);
             }
         }
+        peak
     }
 
-    /// Exchanges the unpinned blocks, which are empty, unless they are one block that suits `peak`.
-    fn refit(&mut self, peak: usize) {
+    /// Exchanges the unpinned blocks, which are empty, unless they are one block that holds `peak`
+    /// and is not far above `kept`.
+    fn refit(&mut self, peak: usize, kept: usize) {
         let floor = SMALLEST_BLOCK.max(self.settings.reserve);
         let mut sizes =
             self.slots.iter().filter(|slot| slot.pins == 0).map(|slot| slot.block.len());
-        let suitable = peak.saturating_add(peak / 8)..=peak.saturating_mul(2).max(floor);
+        let suitable = peak.saturating_add(peak / 8)..=kept.saturating_mul(2).max(floor);
         match (sizes.next(), sizes.next()) {
             (None, _) => return,
             (Some(len), None) if suitable.contains(&len) => return,
@@ -210,7 +210,7 @@ impl Blocks {
     #[cold]
     fn grow(&mut self, layout: Layout, preferred: usize) -> Result<Span, OutOfMemory> {
         if let Some(limit) = self.settings.limit.bytes() {
-            return Err(self.refuse(layout.size(), Shortage::Limit(limit)));
+            return Err(self.shortage(layout.size(), Shortage::Limit(limit)));
         }
         let needed = layout.size() + (layout.align() - 1);
         let generous = needed.max(SMALLEST_BLOCK).max(self.reserved() / 2);
@@ -219,7 +219,7 @@ impl Blocks {
         let span = [generous, needed]
             .into_iter()
             .find_map(|len| self.add(len)?.block.draw(layout, preferred));
-        let span = span.ok_or_else(|| self.refuse(layout.size(), Shortage::System))?;
+        let span = span.ok_or_else(|| self.shortage(layout.size(), Shortage::System))?;
         self.outgrown.get_or_insert(unpinned);
         Ok(span)
     }
@@ -240,9 +240,13 @@ impl Blocks {
         self.slots.last_mut()
     }
 
-    /// Keeps a few lanes from holding all of a small limit in room that they may never use.
-    fn fair(&self, preferred: usize) -> usize {
-        self.settings.limit.bytes().map_or(preferred, |limit| preferred.min(limit / 64))
+    /// How much to give a lane that needs `needed` bytes and would like `preferred`.
+    fn fair(&self, needed: usize, preferred: usize) -> usize {
+        // A few lanes must not hold all of a small limit in room that they may never use.
+        let preferred =
+            self.settings.limit.bytes().map_or(preferred, |limit| preferred.min(limit / 64));
+        // A run of large requests would leave a gap after each that is just too small for the next.
+        if needed > preferred / 8 { needed } else { preferred }
     }
 
     fn charge(&mut self, index: usize, span: &Span) {
@@ -276,7 +280,7 @@ mod tests {
             blocks.draw(Layout::array::<u8>(bytes).unwrap(), 0, None).unwrap();
             now += Duration::from_millis(100);
             // SAFETY: the span has been dropped.
-            unsafe { blocks.end_frame(now) };
+            unsafe { blocks.end_frame(now, 0) };
             blocks.stats()
         };
         requests.into_iter().map(frame).collect()

@@ -17,7 +17,6 @@ use std::{
     },
 };
 
-use bumpalo::Bump;
 use web_time::Instant;
 
 use self::{
@@ -31,6 +30,7 @@ use crate::{
 };
 
 pub(super) use block::CACHE_LINE;
+pub(super) use bumps::LentBump;
 
 /// Identifies one frame of one arena, among all that the process will ever have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +58,16 @@ struct State {
     /// The most that a finished frame has needed.
     peak: usize,
     overruns: u64,
+    refusals: u64,
+}
+
+/// What a reset learnt of the frame that it ended.
+#[derive(Clone, Copy, Default)]
+pub(super) struct FrameEnd {
+    /// What the frame needed, if that was over the budget.
+    pub overrun: Option<usize>,
+    /// The most that this supply has needed within the trimming delay.
+    pub recent_peak: usize,
 }
 
 /// What an owned lease has to settle when it ends.
@@ -84,18 +94,19 @@ impl Supply {
             budget: settings.budget,
             peak: 0,
             overruns: 0,
+            refusals: 0,
         }));
         // Some systems allocate at a mutex's first use, which strict mode allows only now.
         drop(lock(&supply.0));
         Ok(supply)
     }
 
-    /// Ends the frame and begins the one called `epoch`. Returns what the frame needed, if that was
-    /// over the budget.
+    /// Ends the frame and begins the one called `epoch`. Memory is not trimmed below what
+    /// `others_peak`, the recent peak of the arena's other frames, would need.
     ///
     /// # Safety
     /// Nothing may use the frame's memory any more, except through a [`Holder`].
-    pub unsafe fn reset(&self, epoch: Epoch) -> Option<usize> {
+    pub unsafe fn reset(&self, epoch: Epoch, others_peak: usize) -> FrameEnd {
         let mut state = lock(&self.0);
         state.epoch = epoch;
         let mut panic = None;
@@ -116,13 +127,13 @@ impl Supply {
         state.bumps.end_frame(now);
         // SAFETY: the caller vouches for the lanes, holders have pinned their blocks, and the
         // destructors have run.
-        unsafe { state.blocks.end_frame(now) };
+        let recent_peak = unsafe { state.blocks.end_frame(now, others_peak) };
         drop(state);
 
         if let Some(panic) = panic {
             panic.resume();
         }
-        overran.then_some(needed)
+        FrameEnd { overrun: overran.then_some(needed), recent_peak }
     }
 
     /// Ends the frame for good. Its blocks are freed when the last owned lease lets go of the supply.
@@ -159,7 +170,12 @@ impl Supply {
     pub fn stats(&self) -> ArenaStats {
         let state = lock(&self.0);
         let stats = state.blocks.stats().plus(state.bumps.stats());
-        ArenaStats { peak: state.peak.max(state.frame_peak()), overruns: state.overruns, ..stats }
+        ArenaStats {
+            peak: state.peak.max(state.frame_peak()),
+            overruns: state.overruns,
+            refusals: state.refusals,
+            ..stats
+        }
     }
 }
 
@@ -205,13 +221,24 @@ impl Source<'_> {
         }
     }
 
-    /// Counts a request that is too large to have a `Layout`, and returns its error.
-    #[cold]
-    pub fn overflow(self, requested: usize) -> OutOfMemory {
-        lock(&self.supply.0).blocks.refuse(requested, Shortage::Overflow)
+    pub fn shortage(self, requested: usize, shortage: Shortage) -> OutOfMemory {
+        lock(&self.supply.0).blocks.shortage(requested, shortage)
     }
 
-    pub fn lend_bump(self) -> Bump {
+    /// Notes that `error` goes to the user.
+    #[cold]
+    pub fn count_refusal(self, error: OutOfMemory) -> OutOfMemory {
+        lock(&self.supply.0).refusals += 1;
+        error
+    }
+
+    /// Refuses a request that is too large to have a `Layout`.
+    #[cold]
+    pub fn overflow(self, requested: usize) -> OutOfMemory {
+        self.count_refusal(self.shortage(requested, Shortage::Overflow))
+    }
+
+    pub fn lend_bump(self) -> LentBump {
         let mut state = lock(&self.supply.0);
         let room = match state.blocks.limit() {
             Limit::None => None,
@@ -221,7 +248,7 @@ impl Source<'_> {
         state.bumps.lend(room)
     }
 
-    pub fn return_bump(self, bump: Bump) {
+    pub fn return_bump(self, bump: LentBump) {
         lock(&self.supply.0).bumps.take_back(bump);
     }
 }
