@@ -11,7 +11,7 @@ use super::{
     hierarchy::Hierarchy,
 };
 use crate::{
-    rig::{Channel, ClipWriter, Clips, Layout, Row},
+    rig::{Channel, Clips, GroupRows, Layout, Row},
     source::SourceClip,
 };
 
@@ -34,58 +34,50 @@ pub(super) fn bake(
         })
         .collect();
 
-    // The first pose, split into the groups that move and those that do not.
-    let (mut moves, mut still_rows, mut first_rows, mut moving) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for group in &layout.groups {
-        let group_moves =
-            group.channels.iter().any(|channel| fits.get(channel).is_some_and(|fit| fit.moves));
-        let rows = if group_moves { &mut first_rows } else { &mut still_rows };
-        let first_row = rows.len();
-        rows.resize(first_row + group.rows.len(), Row::ZERO);
+    let (mut groups, mut moving) = (Vec::new(), Vec::new());
+    for (index, group) in layout.groups.iter().enumerate() {
+        let (mut rows, moving_before) = (vec![Row::ZERO; group.rows.len()], moving.len());
         for (lane, channel) in group.channels.iter().enumerate() {
             let fit = fits.get(channel);
-            let place = Place { first_row, rows: group.rows.len(), lane };
-            place.write(rows, fit.map_or_else(|| hierarchy.rest(*channel), |fit| fit.start));
-            moving.extend(fit.filter(|fit| fit.moves).map(|&fit| (fit, place)));
+            write_lane(
+                &mut rows,
+                lane,
+                fit.map_or_else(|| hierarchy.rest(*channel), |fit| fit.start),
+            );
+            moving.extend(
+                fit.filter(|fit| fit.moves).map(|&fit| (fit, Place { group: index, lane })),
+            );
         }
-        moves.push(group_moves);
+        groups.push(GroupRows { moves: moving.len() > moving_before, rows });
     }
 
-    // A row for each key is more than its time and its table entries take.
-    let room = MOST_BAKED_BYTES.checked_sub(clips.bytes() + size_of_val(&*still_rows))?;
-    let most_keys = room / ((first_rows.len() + 1) * size_of::<Row>());
+    // One more row for each key is more than its time and its table entries take.
+    let key_rows =
+        1 + groups.iter().filter(|group| group.moves).map(|group| group.rows.len()).sum::<usize>();
+    let room = MOST_BAKED_BYTES.checked_sub(clips.bytes() + layout.rows() * size_of::<Row>())?;
+    let last = moving.iter().map(|(fit, _)| fit.start).collect();
     let mut keys = Keys {
-        last: moving.iter().map(|(fit, _)| fit.start).collect(),
         moving,
+        last,
         times: vec![0.0],
-        rows: first_rows,
-        most_keys,
+        groups,
+        most_keys: room / (key_rows * size_of::<Row>()),
     };
     keys.follow_source(source.duration)?;
-
-    let (duration, times, key_rows) = (source.duration, &keys.times, &keys.rows);
-    clips.push(
-        layout,
-        &ClipWriter { duration, moves: &moves, times, still_rows: &still_rows, key_rows },
-    );
+    clips.push(source.duration, &keys.times, &keys.groups);
     Some(())
 }
 
-/// Where a channel lies among some rows.
+/// Where a channel lies in the layout.
 #[derive(Clone, Copy)]
 struct Place {
-    first_row: usize,
-    rows: usize,
+    group: usize,
     lane: usize,
 }
 
-impl Place {
-    fn write(self, rows: &mut [Row], value: DVec4) {
-        for (row, component) in rows[self.first_row..][..self.rows].iter_mut().zip(value.to_array())
-        {
-            row.0[self.lane] = component as f32;
-        }
+fn write_lane(rows: &mut [Row], lane: usize, value: DVec4) {
+    for (row, component) in rows.iter_mut().zip(value.to_array()) {
+        row.0[lane] = component as f32;
     }
 }
 
@@ -95,7 +87,7 @@ struct Keys<'a> {
     /// Each moving channel's value at the last key.
     last: Vec<DVec4>,
     times: Vec<f32>,
-    rows: Vec<Row>,
+    groups: Vec<GroupRows>,
     most_keys: usize,
 }
 
@@ -163,11 +155,15 @@ impl Keys<'_> {
             return None;
         }
         // The lanes that do not move keep their values.
-        let (end, width) = (self.rows.len(), self.rows.len() / self.times.len());
-        self.rows.extend_from_within(end - width..);
+        let keys = self.times.len();
+        for GroupRows { rows, .. } in self.groups.iter_mut().filter(|group| group.moves) {
+            rows.extend_from_within(rows.len() / keys * (keys - 1)..);
+        }
         for (((fit, place), last), value) in self.moving.iter().zip(&mut self.last).zip(values) {
             *last = fit.curve.align(value, *last);
-            place.write(&mut self.rows[end..], *last);
+            let rows = &mut self.groups[place.group].rows;
+            let newest = rows.len() / (keys + 1) * keys;
+            write_lane(&mut rows[newest..], place.lane, *last);
         }
         self.times.push(time);
         Some(())

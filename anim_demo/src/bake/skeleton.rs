@@ -16,33 +16,30 @@ pub(super) fn bake(model: &SourceModel, hierarchy: &Hierarchy, layout: &Layout) 
         let place = |property| {
             places.get(&Channel { bone: BoneId(id), property }).map(|&place| place as u32)
         };
-        Bone { depth: rest.depth, joints: 0, local: local(rest.rest, place) }
+        Bone {
+            depth: rest.depth,
+            parent: rest.parent.map(|parent| BoneId(parent as u32)),
+            local: local(rest.rest, place),
+        }
     };
-    let mut bones: Vec<Bone> = hierarchy.bones.iter().zip(0..).map(bone).collect();
 
     let (mut skins, mut joints) = (Vec::new(), Vec::new());
     for skin in &model.skins {
-        let ids: Vec<BoneId> = skin.joints.iter().map(|joint| hierarchy.bone(joint.node)).collect();
         let first = joints.len();
-        for (&id, source) in ids.iter().zip(&skin.joints) {
-            bones[id.index()].joints += 1;
-            let inverse_bind = Affine3A::from_mat4(source.inverse_bind).to_cols_array_2d();
-            joints.push((
-                id,
-                Joint { inverse_bind, output: joints.len() as u32, radius: radius(skin, source) },
-            ));
-        }
-        skins.push(Skin { name: skin.name.clone(), matrices: first..joints.len(), bones: ids });
+        joints.extend(skin.joints.iter().map(|source| Joint {
+            inverse_bind: Affine3A::from_mat4(source.inverse_bind).to_cols_array_2d(),
+            bone: hierarchy.bone(source.node),
+            radius: radius(skin, source),
+        }));
+        skins.push(Skin { name: skin.name.clone(), matrices: first..joints.len() });
     }
-    joints.sort_by_key(|&(bone, _)| bone);
 
     Skeleton {
-        levels: bones.iter().map(|bone| bone.depth as usize + 1).max().unwrap_or(0),
-        bones,
+        bones: hierarchy.bones.iter().zip(0..).map(bone).collect(),
         names: hierarchy.bones.iter().map(|bone| model.nodes[bone.node].name.clone()).collect(),
         skins,
         size: hierarchy.size as f32,
-        joints: joints.into_iter().map(|(_, joint)| joint).collect(),
+        joints,
     }
 }
 

@@ -2,8 +2,9 @@
 //!
 //! Characters are taken in batches of [`LANES`]. Each one's tree is blended into a pose eight joints
 //! at a time, and then the batch goes down the hierarchy together, eight characters at a time. The
-//! poses are scratch memory, rewound after each batch, so they stay in the cache.
+//! poses are scratch memory, reused by each batch and then rewound, so they stay in the cache.
 
+mod flatten;
 mod sample;
 mod simd;
 mod skin;
@@ -50,18 +51,19 @@ pub struct Poser<'a> {
 }
 
 impl Poser<'_> {
-    /// Writes the matrices of each of `batch` in turn to `matrices`. A character's result does not
-    /// depend on the others in its batch.
+    /// Writes the matrices of each of `characters` in turn to `matrices`. A character's result does not
+    /// depend on the others.
     ///
     /// # Panics
-    /// If there are more than [`LANES`] characters, or `matrices` is not of their size.
-    pub fn pose(&self, memory: &Region<'_>, batch: &[Character<'_>], matrices: &mut [SkinMatrix]) {
-        assert!(
-            batch.len() <= LANES && matrices.len() == batch.len() * self.rig.skeleton.joint_count()
-        );
-        memory.scope(
-            |scratch| dispatch!(self.level, simd => self.pose_with(simd, scratch, batch, matrices)),
-        );
+    /// If `matrices` is not of their size.
+    pub fn pose(
+        &self,
+        memory: &Region<'_>,
+        characters: &[Character<'_>],
+        matrices: &mut [SkinMatrix],
+    ) {
+        assert_eq!(matrices.len(), characters.len() * self.rig.skeleton.joint_count());
+        memory.scope(|scratch| dispatch!(self.level, simd => self.pose_with(simd, scratch, characters, matrices)));
     }
 
     #[inline(always)]
@@ -69,20 +71,45 @@ impl Poser<'_> {
         &self,
         simd: S,
         scratch: &Region<'_>,
-        batch: &[Character<'_>],
+        characters: &[Character<'_>],
         matrices: &mut [SkinMatrix],
     ) {
-        let poses = scratch.alloc_filled(self.rig.layout.rows(), [Row::ZERO; LANES]);
-        scratch.scope(
-            #[inline(always)]
-            |scratch| {
-                let mut blender = sample::Blender::new(self.rig, self.masks, scratch);
-                for (lane, character) in batch.iter().enumerate() {
-                    blender.blend(simd, character.tree, poses, lane);
-                }
-            },
-        );
-        skin::skin(simd, &self.rig.skeleton, scratch, batch, poses, matrices);
+        let (rig, joints) = (self.rig, &self.rig.skeleton.joints[..]);
+        let poses = scratch.alloc_filled(rig.layout.rows(), [Row::ZERO; LANES]);
+        let worlds = scratch.alloc_filled(1 + rig.skeleton.bones.len(), [[Row::ZERO; 3]; 4]);
+        let nodes = characters.iter().map(|character| character.tree.len()).sum();
+        let mut flat = flatten::Flattener::new(rig, self.masks, scratch, nodes);
+
+        for (batch, matrices) in
+            characters.chunks(LANES).zip(matrices.chunks_mut(LANES * joints.len()))
+        {
+            // All the look-ups first, so that their cache misses overlap.
+            let mut bounds = [0; LANES + 1];
+            flat.samples.clear();
+            for (character, end) in batch.iter().zip(&mut bounds[1..]) {
+                flat.add(simd, character.tree);
+                *end = flat.samples.len();
+            }
+            // A short batch repeats its last character, so every lane holds a valid pose.
+            for lane in 0..LANES {
+                let character = lane.min(batch.len() - 1);
+                sample::blend(
+                    simd,
+                    rig,
+                    &flat.samples[bounds[character]..bounds[character + 1]],
+                    poses,
+                    lane,
+                );
+            }
+            skin::place_bones(simd, &rig.skeleton, batch, poses, worlds);
+
+            let mut padded = (batch.len() < LANES)
+                .then(|| scratch.alloc_filled(LANES * joints.len(), SkinMatrix::zeroed()));
+            skin::write_matrices(simd, joints, worlds, padded.as_deref_mut().unwrap_or(matrices));
+            if let Some(padded) = padded {
+                matrices.copy_from_slice(&padded[..matrices.len()]);
+            }
+        }
     }
 }
 

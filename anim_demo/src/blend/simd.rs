@@ -3,6 +3,8 @@
 //! Kernel code has to be inlined into the function that enables the processor's features, so it is
 //! all `#[inline(always)]`, and avoids library calls that take closures.
 
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::Avx2;
 use fearless_simd::{f32x8, prelude::*};
 
 use crate::rig::{LANES, Row};
@@ -19,7 +21,7 @@ impl Row {
     }
 }
 
-/// Swaps rows and lanes. Each step is one instruction on x86 and Arm, which the compiler finds.
+/// Swaps rows and lanes.
 #[inline(always)]
 pub(super) fn transpose<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
     let ([a, b, c, d], [e, f, g, h]) = (transpose_halves(a, b, c, d), transpose_halves(e, f, g, h));
@@ -38,9 +40,28 @@ fn transpose_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>, c: f32x8<S>, d: f32x8<S>)
 
 #[inline(always)]
 fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        let [low, high] =
+            zip_halves_avx2(avx2, a.to_array().simd_into(avx2), b.to_array().simd_into(avx2));
+        return [low.to_array().simd_into(a.simd), high.to_array().simd_into(a.simd)];
+    }
     let ((a0, a1), (b0, b1)) = (a.split(), b.split());
     [a0.zip_low(b0).combine(a1.zip_low(b1)), a0.zip_high(b0).combine(a1.zip_high(b1))]
 }
+
+// The portable form compiles to twice as many shuffles, of half the width.
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn zip_halves_avx2(avx2: Avx2, a: f32x8<Avx2>, b: f32x8<Avx2>) -> [f32x8<Avx2>; 2] {
+        use std::arch::x86_64::{_mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        [
+            _mm256_unpacklo_ps(a.into(), b.into()).simd_into(avx2),
+            _mm256_unpackhi_ps(a.into(), b.into()).simd_into(avx2),
+        ]
+    }
+);
 
 #[inline(always)]
 fn swap_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {

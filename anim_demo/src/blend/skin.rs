@@ -1,6 +1,5 @@
 //! From poses to skinning matrices, with a character in each lane.
 
-use bevy_frame_memory::Region;
 use fearless_simd::{f32x8, prelude::*};
 
 use super::{
@@ -8,20 +7,22 @@ use super::{
     sample::Poses,
     simd::{transpose, unrolled},
 };
-use crate::rig::{Affine, LANES, Local, Row, Skeleton, Value};
+use crate::rig::{Affine, Joint, LANES, Local, Row, Skeleton, Value};
 
-/// An affine transform for each character, as four columns of three.
-type Transforms<S> = [[f32x8<S>; 3]; 4];
-type StoredTransforms = [[Row; 3]; 4];
+/// Four columns of three components.
+type Columns<S> = [[f32x8<S>; 3]; 4];
 
+/// An affine transform for each character.
+pub(super) type Transforms = [[Row; 3]; 4];
+
+/// Fills `worlds` with the characters' own transforms, and then each bone's in the world.
 #[inline(always)]
-pub(super) fn skin<S: Simd>(
+pub(super) fn place_bones<S: Simd>(
     simd: S,
     skeleton: &Skeleton,
-    scratch: &Region<'_>,
     batch: &[Character<'_>],
     poses: &mut Poses,
-    matrices: &mut [SkinMatrix],
+    worlds: &mut [Transforms],
 ) {
     for rows in poses.iter_mut() {
         let turned = transpose(unrolled!(i in [0, 1, 2, 3, 4, 5, 6, 7] => rows[i].load(simd)));
@@ -31,39 +32,81 @@ pub(super) fn skin<S: Simd>(
     }
     let floats = poses.as_flattened();
 
-    // The world transform of the latest bone at each depth, after the characters' own.
-    let chain = scratch.alloc_filled(skeleton.levels + 1, [[Row::ZERO; 3]; 4]);
     for (lane, character) in batch.iter().enumerate() {
         for (row, value) in
-            chain[0].as_flattened_mut().iter_mut().zip(character.transform.to_cols_array())
+            worlds[0].as_flattened_mut().iter_mut().zip(character.transform.to_cols_array())
         {
             row.0[lane % LANES] = value;
         }
     }
 
-    for (bone, joints) in skeleton.walk() {
-        let local = match &bone.local {
-            Local::Fixed(columns) => splat(simd, columns),
+    for (bone, own) in skeleton.bones.iter().zip(1..worlds.len()) {
+        let parent = bone.parent.map_or(0, |parent| 1 + parent.index());
+        assert!(parent < worlds.len());
+        // A column is stored before the parent is read for the next. The compiler then reads the
+        // parent where it is; otherwise it would run out of registers, and copy it to the stack.
+        macro_rules! set {
+            ($($column:literal => $local:expr),+) => {$({
+                let column = apply(&load(simd, &worlds[parent]), $local, $column == 3);
+                worlds[own][$column] = unrolled!(row in [0, 1, 2] => Row(column[row].to_array()));
+            })+};
+        }
+        match &bone.local {
+            Local::Fixed(columns) => {
+                let local = splat(simd, columns);
+                set!(0 => local[0], 1 => local[1], 2 => local[2], 3 => local[3]);
+            }
             Local::Posed { rotation, translation, scale } => {
-                let [mut x, mut y, mut z] = rotation_matrix(fetch(simd, rotation, floats));
+                set!(3 => fetch(simd, translation, floats));
+                let [x, y, z] = rotation_matrix(fetch(simd, rotation, floats));
+                set!(0 => x, 1 => y, 2 => z);
                 if let Some(scale) = scale {
-                    let scale = fetch(simd, scale, floats);
-                    for axis in 0..3 {
-                        (x[axis], y[axis], z[axis]) =
-                            (x[axis] * scale[0], y[axis] * scale[1], z[axis] * scale[2]);
+                    for (column, scale) in worlds[own].iter_mut().zip(&fetch(simd, scale, floats)) {
+                        for row in column {
+                            row.store(row.load(simd) * *scale);
+                        }
                     }
                 }
-                [x, y, z, fetch(simd, translation, floats)]
             }
-        };
-        let [parent, own] = &mut chain[bone.depth as usize..][..2] else { unreachable!() };
-        let world = multiply(&load(simd, parent), &local);
-        for (row, value) in own.as_flattened_mut().iter_mut().zip(world.as_flattened()) {
-            row.store(*value);
         }
-        for joint in joints {
-            let skinning = multiply(&world, &splat(simd, &joint.inverse_bind));
-            write(simd, &skinning, matrices, joint.output as usize, skeleton.joint_count());
+    }
+}
+
+/// Writes the matrices of [`LANES`] characters, one after another.
+#[inline(always)]
+pub(super) fn write_matrices<S: Simd>(
+    simd: S,
+    joints: &[Joint],
+    worlds: &[Transforms],
+    matrices: &mut [SkinMatrix],
+) {
+    let mut characters = matrices.chunks_exact_mut(joints.len());
+    let outputs = unrolled!(_lane in [0, 1, 2, 3, 4, 5, 6, 7] => {
+        &mut characters.next().expect("there is room for a whole batch")[..joints.len()]
+    });
+    for index in 0..joints.len() {
+        let (world, bind) = (
+            load(simd, &worlds[1 + joints[index].bone.index()]),
+            splat(simd, &joints[index].inverse_bind),
+        );
+        for half in 0..2 {
+            let ([a, b, c], [e, f, g]) = (
+                apply(&world, bind[2 * half], false),
+                apply(&world, bind[2 * half + 1], half == 1),
+            );
+            let rows = transpose([
+                a,
+                b,
+                c,
+                f32x8::splat(simd, 0.0),
+                e,
+                f,
+                g,
+                f32x8::splat(simd, half as f32),
+            ]);
+            for lane in 0..LANES {
+                outputs[lane][index].0[half].store(rows[lane]);
+            }
         }
     }
 }
@@ -78,7 +121,7 @@ fn fetch<S: Simd, const N: usize>(simd: S, value: &Value<N>, floats: &[Row]) -> 
             }
         }
         Value::Posed(place) => {
-            let rows = &floats[*place as usize..][..=(N - 1) * LANES];
+            let rows = &floats[*place as usize..=*place as usize + (N - 1) * LANES];
             for (index, component) in components.iter_mut().enumerate() {
                 *component = rows[index * LANES].load(simd);
             }
@@ -101,42 +144,21 @@ fn rotation_matrix<S: Simd>([x, y, z, w]: [f32x8<S>; 4]) -> [[f32x8<S>; 3]; 3] {
     ]
 }
 
+/// Transforms a direction or a point.
 #[inline(always)]
-fn multiply<S: Simd>(a: &Transforms<S>, b: &Transforms<S>) -> Transforms<S> {
-    unrolled!(column in [0, 1, 2, 3] => unrolled!(row in [0, 1, 2] => {
-        let [x, y, z] = b[column];
-        let first = if column == 3 { a[0][row].mul_add(x, a[3][row]) } else { a[0][row] * x };
-        a[2][row].mul_add(z, a[1][row].mul_add(y, first))
-    }))
+fn apply<S: Simd>(by: &Columns<S>, [x, y, z]: [f32x8<S>; 3], is_point: bool) -> [f32x8<S>; 3] {
+    unrolled!(row in [0, 1, 2] => {
+        let first = if is_point { by[0][row].mul_add(x, by[3][row]) } else { by[0][row] * x };
+        by[2][row].mul_add(z, by[1][row].mul_add(y, first))
+    })
 }
 
 #[inline(always)]
-fn splat<S: Simd>(simd: S, columns: &Affine) -> Transforms<S> {
+fn splat<S: Simd>(simd: S, columns: &Affine) -> Columns<S> {
     unrolled!(column in [0, 1, 2, 3] => unrolled!(row in [0, 1, 2] => f32x8::splat(simd, columns[column][row])))
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, columns: &StoredTransforms) -> Transforms<S> {
+fn load<S: Simd>(simd: S, columns: &Transforms) -> Columns<S> {
     unrolled!(column in [0, 1, 2, 3] => unrolled!(row in [0, 1, 2] => columns[column][row].load(simd)))
-}
-
-/// Writes each character's matrix for one joint.
-#[inline(always)]
-fn write<S: Simd>(
-    simd: S,
-    columns: &Transforms<S>,
-    matrices: &mut [SkinMatrix],
-    joint: usize,
-    joints: usize,
-) {
-    for half in 0..2 {
-        let ([a, b, c], [e, f, g]) = (columns[2 * half], columns[2 * half + 1]);
-        let characters =
-            transpose([a, b, c, f32x8::splat(simd, 0.0), e, f, g, f32x8::splat(simd, half as f32)]);
-        for (lane, value) in characters.iter().enumerate() {
-            if let Some(matrix) = matrices.get_mut(lane * joints + joint) {
-                matrix.0[half].store(*value);
-            }
-        }
-    }
 }

@@ -8,7 +8,10 @@ use super::{
     Failure,
     model::{Model, printable},
 };
-use crate::{graph::guess, rig::ClipId};
+use crate::{
+    graph::guess,
+    rig::{BoneId, ClipId},
+};
 
 /// Deeper joints are not indented further.
 const DEEPEST_INDENT: u32 = 24;
@@ -28,11 +31,11 @@ pub(super) fn inspect(file: &Path, out: &mut impl Write) -> Result<(), Failure> 
     )?;
 
     for (index, skin) in skeleton.skins.iter().enumerate() {
-        writeln!(out, "\nskin {index}: {} joints  {}", skin.bones.len(), printable(&skin.name))?;
-        let depth = |bone: &crate::rig::BoneId| skeleton.bones[bone.index()].depth;
-        let top = skin.bones.iter().map(depth).min().unwrap_or(0);
-        let mut joints: Vec<_> = skin.bones.iter().enumerate().collect();
-        joints.sort_by_key(|(_, bone)| **bone);
+        writeln!(out, "\nskin {index}: {} joints  {}", skin.matrices.len(), printable(&skin.name))?;
+        let depth = |bone: BoneId| skeleton.bones[bone.index()].depth;
+        let top = skeleton.bones_of(skin).map(depth).min().unwrap_or(0);
+        let mut joints: Vec<_> = skeleton.bones_of(skin).enumerate().collect();
+        joints.sort_by_key(|(_, bone)| *bone);
         for (joint, bone) in joints {
             let indent = (depth(bone) - top).min(DEEPEST_INDENT) as usize;
             writeln!(out, "{joint:5}  {:indent$}{}", "", printable(&skeleton.names[bone.index()]))?;

@@ -207,7 +207,7 @@ impl Clock {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_nodes(
         &self,
         state: &Template,

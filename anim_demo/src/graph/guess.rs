@@ -84,7 +84,7 @@ pub fn guess(rig: &Rig) -> Repertoire {
         // A clip that moves is a better guess than a bind pose.
         unused.sort_by_key(|(clip, _)| rig.clips.key_count(*clip) == 1);
         let mut others = unused.iter().map(|(clip, _)| *clip);
-        let first = others.next().or(actions.first().map(|(clip, _)| *clip));
+        let first = others.next().or(rig.clip_ids().next());
         gaits.push((0.0, first.unwrap_or(rig.rest_clip())));
         actions.extend(others.take(ACTIONS.len()).map(|clip| (clip, true)));
     }
@@ -118,9 +118,8 @@ fn legs(rig: &Rig, gaits: &[(f32, ClipId)], actions: &[(ClipId, bool)]) -> Layer
 fn upper_body(rig: &Rig, waist: BoneId, idle: ClipId, gestures: &[ClipId]) -> Layer {
     let skeleton = &rig.skeleton;
     // The waist is shared with the legs, so that the spine bends and does not kink.
-    let children = skeleton
-        .subtree(waist)
-        .filter(|&bone| skeleton.bones[bone].depth == skeleton.bones[waist.index()].depth + 1);
+    let children =
+        skeleton.subtree(waist).filter(|&bone| skeleton.bones[bone].parent == Some(waist));
     let bones = children.fold(BoneSet::none(skeleton).with(skeleton, waist, 0.5), |set, child| {
         set.with(skeleton, BoneId(child as u32), 1.0)
     });

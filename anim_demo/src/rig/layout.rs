@@ -34,6 +34,7 @@ pub(crate) struct Channel {
 pub(crate) struct Layout {
     /// Rotations first.
     pub groups: Vec<Group>,
+    pub rotation_groups: usize,
 }
 
 #[derive(Debug)]
@@ -41,12 +42,6 @@ pub(crate) struct Group {
     /// From one to [`LANES`] of them.
     pub channels: Vec<Channel>,
     pub rows: Range<usize>,
-}
-
-impl Group {
-    pub fn holds_rotations(&self) -> bool {
-        self.rows.len() == 4
-    }
 }
 
 impl Layout {
@@ -63,7 +58,10 @@ impl Layout {
             rows += width;
             Group { channels: channels.to_vec(), rows: rows - width..rows }
         };
-        Self { groups: chunks.map(group).collect() }
+        Self {
+            groups: chunks.map(group).collect(),
+            rotation_groups: rotations.len().div_ceil(LANES),
+        }
     }
 
     pub fn rows(&self) -> usize {

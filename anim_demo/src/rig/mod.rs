@@ -6,7 +6,7 @@ mod reach;
 mod skeleton;
 
 pub use clips::{ClipId, Clips};
-pub(crate) use clips::{ClipWriter, Frames};
+pub(crate) use clips::{GroupRows, GroupTrack, Moment};
 pub(crate) use layout::{Channel, Layout};
 pub use layout::{LANES, Row};
 pub(crate) use skeleton::{Affine, Joint, Local, Value};

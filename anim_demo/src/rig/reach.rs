@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{ClipId, Frames, LANES, Local, Rig, Value};
+use super::{ClipId, Joint, LANES, Local, Rig, Value};
 
 impl Rig {
     /// No vertex gets further than this from the model's origin, in any blend of `clips` and the rest
@@ -11,10 +11,23 @@ impl Rig {
         // The largest size of each of a pose's floats.
         let mut largest = vec![0.0_f32; self.layout.rows() * LANES];
         for clip in clips.into_iter().chain([self.rest_clip()]) {
-            for (index, keys) in self.clips.all_keys(clip).enumerate() {
-                note_vectors(&keys.moving, &mut largest);
-                if index == 0 {
-                    note_vectors(&keys.still, &mut largest);
+            for (group, track) in self
+                .layout
+                .groups
+                .iter()
+                .zip(self.clips.tracks(clip))
+                .skip(self.layout.rotation_groups)
+            {
+                let keys = if track.moves() { self.clips.key_count(clip) } else { 1 };
+                for key in
+                    self.clips.rows()[track.first_row()..].chunks(group.rows.len()).take(keys)
+                {
+                    for (largest, value) in largest[group.rows.start * LANES..]
+                        .iter_mut()
+                        .zip(key.iter().flat_map(|row| row.0))
+                    {
+                        *largest = largest.max(value.abs());
+                    }
                 }
             }
         }
@@ -25,10 +38,9 @@ impl Rig {
             }
         };
 
-        // The distance from the origin, and the stretch, of the latest bone at each depth.
-        let mut chain = vec![(0.0, 1.0); self.skeleton.levels + 1];
-        let mut reach = 0.0_f32;
-        for (bone, joints) in self.skeleton.walk() {
+        // Each bone's distance from the origin, and its stretch.
+        let mut bounds: Vec<(f32, f32)> = Vec::new();
+        for bone in &self.skeleton.bones {
             let (offset, stretch) = match bone.local {
                 Local::Fixed(columns) => {
                     let transform = Affine3A::from_cols_array_2d(&columns);
@@ -39,28 +51,19 @@ impl Rig {
                     scale.map_or(1.0, |scale| largest(scale).max_element()),
                 ),
             };
-            let (above_distance, above_stretch) = chain[bone.depth as usize];
+            let (above_distance, above_stretch) =
+                bone.parent.map_or((0.0, 1.0), |parent| bounds[parent.index()]);
             let (distance, stretch) =
                 (above_distance + above_stretch * offset, above_stretch * stretch);
             if !(distance + stretch).is_finite() {
                 return f32::INFINITY;
             }
-            chain[bone.depth as usize + 1] = (distance, stretch);
-            reach =
-                joints.iter().map(|joint| distance + stretch * joint.radius).fold(reach, f32::max);
+            bounds.push((distance, stretch));
         }
-        reach
-    }
-}
-
-fn note_vectors<const N: usize>(frames: &Frames<'_, N>, largest: &mut [f32]) {
-    for (target, rows) in frames.vectors.iter().zip(frames.split(0).1) {
-        for (largest, value) in largest[target.first_row as usize * LANES..]
-            .iter_mut()
-            .zip(rows.iter().flat_map(|row| row.0))
-        {
-            *largest = largest.max(value.abs());
-        }
+        let reach = |joint: &Joint| {
+            bounds[joint.bone.index()].0 + bounds[joint.bone.index()].1 * joint.radius
+        };
+        self.skeleton.joints.iter().map(reach).fold(0.0, f32::max)
     }
 }
 

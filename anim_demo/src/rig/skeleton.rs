@@ -27,10 +27,8 @@ pub struct Skeleton {
     pub skins: Vec<Skin>,
     /// The width of the model at rest, in its own units. It is above zero.
     pub size: f32,
-    /// In the order of their bones.
+    /// One for each of a character's matrices.
     pub(crate) joints: Vec<Joint>,
-    /// The number of bones on the longest path down from a root.
-    pub(crate) levels: usize,
 }
 
 /// One node of a [`Skeleton`].
@@ -38,8 +36,8 @@ pub struct Skeleton {
 pub struct Bone {
     /// The number of its ancestors.
     pub depth: u32,
-    /// How many entries of `Skeleton::joints` are this bone's.
-    pub(crate) joints: u32,
+    /// It comes earlier in the skeleton.
+    pub parent: Option<BoneId>,
     pub(crate) local: Local,
 }
 
@@ -66,8 +64,7 @@ pub(crate) enum Value<const N: usize> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Joint {
     pub inverse_bind: Affine,
-    /// Its place among a character's matrices.
-    pub output: u32,
+    pub bone: BoneId,
     /// No vertex that it moves is further than this from it, in its own space.
     pub radius: f32,
 }
@@ -79,8 +76,6 @@ pub struct Skin {
     pub name: String,
     /// Its part of a character's matrices.
     pub matrices: Range<usize>,
-    /// The bone of each of those.
-    pub bones: Vec<BoneId>,
 }
 
 impl Skeleton {
@@ -89,22 +84,16 @@ impl Skeleton {
         self.joints.len()
     }
 
+    /// The bone of each of a skin's joints.
+    pub fn bones_of(&self, skin: &Skin) -> impl Iterator<Item = BoneId> {
+        self.joints[skin.matrices.clone()].iter().map(|joint| joint.bone)
+    }
+
     /// The indices of `root` and its descendants.
     pub fn subtree(&self, root: BoneId) -> Range<usize> {
         let depth = self.bones[root.index()].depth;
         let descendants =
             self.bones[root.index() + 1..].iter().take_while(|bone| bone.depth > depth).count();
         root.index()..root.index() + 1 + descendants
-    }
-
-    /// Each bone with its joints.
-    #[inline(always)]
-    pub(crate) fn walk(&self) -> impl Iterator<Item = (&Bone, &[Joint])> {
-        let mut rest = &self.joints[..];
-        self.bones.iter().map(move |bone| {
-            let own;
-            (own, rest) = rest.split_at(bone.joints as usize);
-            (bone, own)
-        })
     }
 }

@@ -14,8 +14,8 @@ use crate::{
     rig::LANES,
 };
 
-/// The most batches in a task. Small tasks let the threads finish together.
-const BATCHES_PER_TASK: usize = 4;
+/// The characters that a task poses. Small tasks let the threads finish together.
+pub const POSE_TASK: usize = 4 * LANES;
 
 /// A visible character, ready to be evaluated.
 #[derive(Clone, Copy, Debug)]
@@ -120,11 +120,15 @@ pub(super) fn evaluate(
         tree: arena.get(posed.tree).expect("the tree was built earlier in this frame"),
     };
     let outputs =
-        buffer.prepare(posed.len()).par_chunks_mut(LANES * cast.rig.skeleton.joint_count());
-    posed.par_chunks(LANES).zip(outputs).with_max_len(BATCHES_PER_TASK).for_each_init(
+        buffer.prepare(posed.len()).par_chunks_mut(POSE_TASK * cast.rig.skeleton.joint_count());
+    posed.par_chunks(POSE_TASK).zip(outputs).with_max_len(1).for_each_init(
         || arena.lane(),
-        |lane, (batch, matrices)| {
-            poser.pose(lane, &batch.iter().map(character).collect::<ArrayVec<_, LANES>>(), matrices)
+        |lane, (task, matrices)| {
+            poser.pose(
+                lane,
+                &task.iter().map(character).collect::<ArrayVec<_, POSE_TASK>>(),
+                matrices,
+            )
         },
     );
 }

@@ -22,7 +22,7 @@ use crate::{
     graph::{Animator, Graph, Parameters},
     rig::Rig,
 };
-pub use animate::{BlendTrees, Posed, SkinningBuffer};
+pub use animate::{BlendTrees, POSE_TASK, Posed, SkinningBuffer};
 pub use camera::{Camera, Visible};
 pub use wander::Habits;
 
@@ -129,7 +129,8 @@ impl Scene {
             .add_systems(
                 Update,
                 (
-                    (wander::wander, camera::travel).chain().run_if(resource_exists::<Habits>),
+                    wander::wander.run_if(resource_exists::<Habits>),
+                    camera::travel.run_if(resource_exists::<Camera>),
                     camera::cull,
                     animate::advance,
                     animate::build_trees,

@@ -5,14 +5,14 @@ use std::{alloc::Layout, cell::Cell, fmt, num::NonZero, ptr::NonNull};
 
 use super::{
     allocator::Attempt,
-    supply::{CACHE_LINE, Source},
+    supply::{CACHE_LINE, Extra, Source},
 };
 use crate::{
     OutOfMemory, Shortage,
     stack::{Cursor, DropEntry, DropList, Span, padding},
 };
 
-/// A region draws a quarter of what it has drawn so far, within these bounds, so that its unused
+/// A lane draws a quarter of what it has drawn so far, within these bounds, so that its unused
 /// room stays small beside its use.
 const SMALLEST_DRAW: usize = 4 << 10;
 const LARGEST_DRAW: usize = 64 << 10;
@@ -187,8 +187,15 @@ impl<'m> Region<'m> {
         Ok(())
     }
 
-    fn next_draw(&self) -> usize {
-        (self.drawn.get() / 4).clamp(SMALLEST_DRAW, LARGEST_DRAW).next_multiple_of(CACHE_LINE)
+    fn next_draw(&self) -> Extra {
+        match self.scope {
+            Some(_) => Extra::Briefly(LARGEST_DRAW),
+            None => Extra::ForTheFrame(
+                (self.drawn.get() / 4)
+                    .clamp(SMALLEST_DRAW, LARGEST_DRAW)
+                    .next_multiple_of(CACHE_LINE),
+            ),
+        }
     }
 
     fn count_draw(&self, span: &Span) {

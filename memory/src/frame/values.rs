@@ -205,16 +205,18 @@ impl<'m> Region<'m> {
     }
 
     /// Takes over a vector's values: where they lie if it is this region's, and otherwise by moving them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn place_vec<T: Send + 'static>(
         &self,
         mut vec: FrameVec<'_, T>,
     ) -> Result<NonNull<[T]>, OutOfMemory> {
         if !std::ptr::addr_eq(vec.region(), self) {
-            return self.place_all(vec);
+            return self.place_foreign(vec);
         }
-        // Before the entry is allocated, while the vector may still be the newest.
-        vec.shrink_to_fit();
+        if needs_drop::<T>() {
+            // Before the entry is allocated, while the vector may still be the newest.
+            vec.shrink_to_fit();
+        }
         let entry = self.drop_entry::<T>()?;
         let values = vec.into_raw();
         if let Some(entry) = entry {
@@ -222,6 +224,14 @@ impl<'m> Region<'m> {
             unsafe { self.drop_later(entry, values) };
         }
         Ok(values)
+    }
+
+    #[cold]
+    fn place_foreign<T: Send + 'static>(
+        &self,
+        vec: FrameVec<'_, T>,
+    ) -> Result<NonNull<[T]>, OutOfMemory> {
+        self.place_all(vec)
     }
 
     #[inline(always)]

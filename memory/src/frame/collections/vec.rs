@@ -239,13 +239,14 @@ impl<'r, T> FrameVec<'r, T> {
 
     /// Lets go of the elements without dropping or freeing them.
     #[inline]
-    pub(in crate::frame) fn into_raw(mut self) -> NonNull<[T]> {
-        self.0.shrink_to_fit();
-        let (start, len, _) = self.0.into_raw_parts();
-        NonNull::slice_from_raw_parts(
-            NonNull::new(start).expect("a vector's pointer is not null"),
-            len,
-        )
+    pub(in crate::frame) fn into_raw(self) -> NonNull<[T]> {
+        let (start, len, capacity, region) = self.0.into_raw_parts_with_alloc();
+        // SAFETY: a vector's pointer is not null, and its spare room is its own to give up.
+        unsafe {
+            let start = NonNull::new_unchecked(start);
+            region.free(start.add(len).cast(), (capacity - len) * size_of::<T>());
+            NonNull::slice_from_raw_parts(start, len)
+        }
     }
 }
 

@@ -23,6 +23,14 @@ const MOST_BLOCKS: usize = u64::BITS as usize;
 #[derive(Default)]
 pub(super) struct Pins(u64);
 
+/// The size that a region would like a span to have, so that it need not come back for each request.
+#[derive(Clone, Copy)]
+pub(in crate::frame) enum Extra {
+    ForTheFrame(usize),
+    /// For a scope, which gives it all back.
+    Briefly(usize),
+}
+
 struct Slot {
     block: Block,
     /// A bit that no other block here has.
@@ -82,10 +90,10 @@ impl Blocks {
     pub fn draw(
         &mut self,
         layout: Layout,
-        preferred: usize,
+        extra: Extra,
         pins: Option<&mut Pins>,
     ) -> Result<Span, OutOfMemory> {
-        let preferred = self.fair(layout.size(), preferred);
+        let preferred = self.fair(layout.size(), extra);
         let found = self
             .slots
             .iter_mut()
@@ -106,9 +114,9 @@ impl Blocks {
         Ok(span)
     }
 
-    pub fn draw_at(&mut self, address: usize, needed: usize, preferred: usize) -> Option<Span> {
+    pub fn draw_at(&mut self, address: usize, needed: usize, extra: Extra) -> Option<Span> {
         let index = self.index_of(address)?;
-        let preferred = self.fair(needed, preferred);
+        let preferred = self.fair(needed, extra);
         let span = self.slots[index].block.draw_at(address, needed, preferred)?;
         self.charge(index, &span);
         Some(span)
@@ -240,13 +248,15 @@ impl Blocks {
         self.slots.last_mut()
     }
 
-    /// How much to give a lane that needs `needed` bytes and would like `preferred`.
-    fn fair(&self, needed: usize, preferred: usize) -> usize {
+    /// How much to give a region that needs `needed` bytes.
+    fn fair(&self, needed: usize, extra: Extra) -> usize {
         // A few lanes must not hold all of a small limit in room that they may never use.
-        let preferred =
-            self.settings.limit.bytes().map_or(preferred, |limit| preferred.min(limit / 64));
-        // A run of large requests would leave a gap after each that is just too small for the next.
-        if needed > preferred / 8 { needed } else { preferred }
+        let most = self.settings.limit.bytes().map_or(usize::MAX, |limit| limit / 64);
+        match extra {
+            // A run of large requests would leave a gap after each that is just too small for the next.
+            Extra::ForTheFrame(bytes) if needed > bytes.min(most) / 8 => needed,
+            Extra::ForTheFrame(bytes) | Extra::Briefly(bytes) => bytes.min(most),
+        }
     }
 
     fn charge(&mut self, index: usize, span: &Span) {
@@ -277,7 +287,7 @@ mod tests {
         let mut now = Instant::now();
         let mut blocks = Blocks::new("test", settings, now).unwrap();
         let frame = |bytes| {
-            blocks.draw(Layout::array::<u8>(bytes).unwrap(), 0, None).unwrap();
+            blocks.draw(Layout::array::<u8>(bytes).unwrap(), Extra::Briefly(0), None).unwrap();
             now += Duration::from_millis(100);
             // SAFETY: the span has been dropped.
             unsafe { blocks.end_frame(now, 0) };

@@ -30,6 +30,7 @@ use crate::{
 };
 
 pub(super) use block::CACHE_LINE;
+pub(super) use blocks::Extra;
 pub(super) use bumps::LentBump;
 
 /// Identifies one frame of one arena, among all that the process will ever have.
@@ -193,16 +194,16 @@ pub(super) struct Source<'m> {
 }
 
 impl Source<'_> {
-    /// A span in which `layout` fits, of `preferred` bytes if they are at hand.
-    pub fn draw(self, layout: Layout, preferred: usize) -> Result<Span, OutOfMemory> {
+    /// A span in which `layout` fits, with `extra` room if it is at hand.
+    pub fn draw(self, layout: Layout, extra: Extra) -> Result<Span, OutOfMemory> {
         let mut held = self.holder.map(|holder| lock(&holder.0));
-        lock(&self.supply.0).blocks.draw(layout, preferred, held.as_mut().map(|held| &mut held.0))
+        lock(&self.supply.0).blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0))
     }
 
     /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so
     /// lie in the same block as it.
-    pub fn draw_at(self, address: usize, needed: usize, preferred: usize) -> Option<Span> {
-        lock(&self.supply.0).blocks.draw_at(address, needed, preferred)
+    pub fn draw_at(self, address: usize, needed: usize, extra: Extra) -> Option<Span> {
+        lock(&self.supply.0).blocks.draw_at(address, needed, extra)
     }
 
     /// Makes bytes that were drawn here available to other lanes.

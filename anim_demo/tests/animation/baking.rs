@@ -1,0 +1,104 @@
+use anim_demo::{
+    bake::{BakeError, bake},
+    blend::pose_clip,
+    source::*,
+};
+use fastrand::Rng;
+use glam::{Mat4, Vec3};
+
+use crate::{fixtures::*, reference};
+
+fn x_at(model: &SourceModel, times: &[f32]) -> Vec<f32> {
+    let rig = bake(model).unwrap();
+    times.iter().map(|&time| pose_clip(&rig, clip(&rig, "0"), time)[0].w_axis.x).collect()
+}
+
+#[test]
+fn awkward_models_follow_their_source_at_any_time_and_stay_within_their_reach() {
+    for seed in 0..40 {
+        let rng = &mut Rng::with_seed(seed);
+        let model = random_model(rng);
+        let rig = bake(&model).unwrap();
+        let reach = rig.reach(rig.clip_ids());
+        for id in rig.clip_ids().chain([rig.rest_clip()]) {
+            let source = (id != rig.rest_clip()).then_some(id.index());
+            let keys = source
+                .iter()
+                .flat_map(|&clip| &model.clips[clip].tracks)
+                .flat_map(|track| track.times.clone());
+            for time in keys.take(10).chain((0..10).map(|_| 2.0 * rng.f32())) {
+                let baked = pose_clip(&rig, id, time);
+                let error =
+                    difference(&baked, &reference::pose(&model, &[(source, time, &|_| 1.0)]));
+                assert!(error < 2e-3, "seed {seed}, {id:?} at {time}: {error}");
+                assert!(baked.iter().all(|matrix| matrix.transform_point3(Vec3::ONE).length() <= reach * 1.0001));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_step_stays_a_step() {
+    let model =
+        one_joint(1.0, vec![slide(Interpolation::Step, &[(0.0, 1.0), (0.3, 5.0), (1.0, 9.0)])]);
+    assert_eq!(
+        x_at(&model, &[0.0, 0.3_f32.next_down(), 0.3, 1.0_f32.next_down(), 1.0]),
+        [1.0, 1.0, 5.0, 5.0, 9.0]
+    );
+}
+
+#[test]
+fn a_short_spike_between_uneven_keys_is_not_smoothed_away() {
+    let keys =
+        [(0.0, 0.0), (5.0, 0.0), (5.000_01, 8.0), (5.000_02, 0.0), (5.000_03, 3.0), (100.0, 3.0)];
+    let model = one_joint(100.0, vec![slide(Interpolation::Linear, &keys)]);
+    assert_eq!(x_at(&model, &keys.map(|(time, _)| time)), keys.map(|(_, x)| x));
+}
+
+#[test]
+fn time_is_clamped_to_the_clip_and_keys_may_lie_outside_it() {
+    let late = one_joint(4.0, vec![slide(Interpolation::Linear, &[(1.0, 2.0), (3.0, 4.0)])]);
+    assert_eq!(x_at(&late, &[-1.0, 0.5, 2.0, 3.5, f32::INFINITY]), [2.0, 2.0, 3.0, 4.0, 4.0]);
+    let early = one_joint(1.0, vec![slide(Interpolation::Linear, &[(-1.0, 0.0), (1.0, 4.0)])]);
+    assert_eq!(x_at(&early, &[-1.0, 0.5]), [2.0, 3.0]);
+    let instant = one_joint(0.0, vec![slide(Interpolation::Linear, &[(0.0, 7.0)])]);
+    assert_eq!(x_at(&instant, &[0.0, 1.0]), [7.0, 7.0]);
+}
+
+#[test]
+fn keys_are_added_only_where_a_line_strays_and_a_constant_is_stored_once() {
+    let keys_of = |track| {
+        let rig = bake(&one_joint(1.0, vec![track])).unwrap();
+        rig.clips.key_count(clip(&rig, "0"))
+    };
+    let turn = |angle: f32| Track {
+        property: Property::Rotation,
+        values: [0.0, angle].map(|angle| glam::Quat::from_rotation_y(angle).to_array()).into(),
+        ..slide(Interpolation::Linear, &[(0.0, 0.0), (1.0, 0.0)])
+    };
+    assert_eq!(keys_of(slide(Interpolation::Linear, &[(0.0, 2.0), (0.5, 2.0), (1.0, 2.0)])), 1);
+    assert_eq!(keys_of(slide(Interpolation::Linear, &[(0.0, 0.0), (1.0, 50.0)])), 2);
+    assert_eq!(keys_of(turn(0.1)), 2);
+    assert!((5..40).contains(&keys_of(turn(3.0))));
+}
+
+#[test]
+fn a_model_that_would_bake_too_large_is_refused() {
+    // Each joint has its own times, so every key of the clip would have to hold all of them.
+    let mut model = one_joint(1.0, Vec::new());
+    model.nodes = vec![model.nodes[0].clone(); 4000];
+    model.skins[0].joints =
+        (0..4000).map(|node| SourceJoint { node, inverse_bind: Mat4::IDENTITY }).collect();
+    let track = |node| Track {
+        node,
+        ..slide(Interpolation::Linear, &[(node as f32 / 8e3, 0.0), (1.0 - node as f32 / 9e3, 1.0)])
+    };
+    model.clips[0].tracks = (0..4000).map(track).collect();
+    assert!(matches!(bake(&model), Err(BakeError::TooLarge { clip: 0 })));
+}
+
+#[test]
+fn a_model_that_overflows_is_refused() {
+    let model = one_joint(1.0, vec![slide(Interpolation::Linear, &[(0.0, -3e38), (1.0, 3e38)])]);
+    assert!(matches!(bake(&model), Err(BakeError::Overflow)));
+}

@@ -1,0 +1,9 @@
+//! Baking, blending, state machines and the crowd, through the library.
+
+mod baking;
+mod blending;
+mod crowd;
+mod fixtures;
+mod guessing;
+mod machines;
+mod reference;

@@ -1,0 +1,84 @@
+//! A frame of small allocations, and its reset.
+
+use std::{alloc::System, hint::black_box};
+
+use bevy_app::prelude::*;
+use bevy_frame_memory::prelude::*;
+use bumpalo::Bump;
+use thread_local::ThreadLocal;
+
+use crate::{
+    Case, heaps,
+    race::{Race, Row, Unit, timed},
+};
+
+const COUNT: usize = 20_000;
+
+type Item = [u64; 4];
+
+fn item(index: usize) -> Item {
+    [index as u64; 4]
+}
+
+/// Every allocation's address is passed on, so that none can be merged or left out.
+#[inline(always)]
+fn fill<'a>(mut allocate: impl FnMut(Item) -> &'a mut Item) {
+    (0..COUNT).for_each(|index| _ = black_box(allocate(item(index))));
+}
+
+pub fn cases() -> Vec<Case> {
+    vec![Case::new("frame/20000x32B", small_allocations)]
+}
+
+fn small_allocations() -> Vec<Row> {
+    // Ours pays for a whole update of an app. The peers run bare.
+    let mut app = App::new();
+    app.add_plugins(FrameMemoryPlugin::default())
+        .add_systems(Update, |frame: Frame| fill(|item| frame.alloc(item)));
+
+    let (mut bump, mut per_thread) = (Bump::new(), ThreadLocal::<Bump>::new());
+    let (mut slots, mut reused) = (vec![item(0); COUNT], Vec::new());
+    let race = Race::new(Unit::each_of(COUNT), timed(|| app.update()))
+        .against(
+            "the stores alone",
+            None,
+            timed(|| {
+                for (index, slot) in slots.iter_mut().enumerate() {
+                    *slot = item(index);
+                    black_box(slot);
+                }
+            }),
+        )
+        .against(
+            "a reused Vec, as in Local<Vec<T>>",
+            None,
+            timed(|| {
+                reused.clear();
+                (0..COUNT).for_each(|index| _ = black_box(reused.push_mut(item(index))));
+            }),
+        )
+        .against(
+            "bumpalo",
+            Some(0.9),
+            timed(|| {
+                fill(|item| bump.alloc(item));
+                bump.reset();
+            }),
+        )
+        .against(
+            "ThreadLocal<Bump>",
+            Some(2.0),
+            timed(|| {
+                // Looked up for each allocation. Held for the whole loop, it is the row above.
+                fill(|item| per_thread.get_or_default().alloc(item));
+                per_thread.iter_mut().for_each(Bump::reset);
+            }),
+        );
+    #[cfg(feature = "peers")]
+    let race = race.against(
+        "mimalloc",
+        Some(4.0),
+        heaps::allocate_then_free(mimalloc::MiMalloc, COUNT, item),
+    );
+    race.against(heaps::SYSTEM, Some(9.0), heaps::allocate_then_free(System, COUNT, item)).run()
+}

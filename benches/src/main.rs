@@ -1,0 +1,75 @@
+//! Runs bevy_frame_memory and its peers in turn, and prints how they compare.
+
+mod crowd;
+mod frame;
+mod heaps;
+mod race;
+mod table;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use bevy_frame_memory::CountingAllocator;
+use clap::Parser;
+
+use race::Row;
+
+/// Peers that are about the heap call their allocator directly, so counting costs them nothing.
+#[global_allocator]
+static HEAP: CountingAllocator = CountingAllocator::new(std::alloc::System);
+
+/// Runs bevy_frame_memory and its peers in turn. A ratio above 1 means that bevy_frame_memory is better.
+#[derive(Parser)]
+struct Args {
+    /// Runs only the cases whose names contain this
+    filter: Option<String>,
+    /// Prints a JSON array of {case, peer, ratio, target}
+    #[arg(long)]
+    json: bool,
+    /// A folder with UniversalAnimationLibrary.gltf and Fox.glb. The built-in rigs stand in for any that it lacks
+    #[arg(long, value_name = "DIR", env = "ANIM_DEMO_MODELS", default_value = "../shared/models")]
+    models: PathBuf,
+}
+
+/// One piece of work, and how to measure it against its peers.
+struct Case {
+    name: String,
+    run: Box<dyn FnOnce() -> Vec<Row>>,
+}
+
+impl Case {
+    fn new(name: impl Into<String>, run: impl FnOnce() -> Vec<Row> + 'static) -> Self {
+        Self { name: name.into(), run: Box::new(run) }
+    }
+}
+
+fn main() -> io::Result<ExitCode> {
+    let args = Args::parse();
+    let all = frame::cases().into_iter().chain(crowd::cases(&args.models));
+    let (cases, others): (Vec<_>, Vec<_>) =
+        all.partition(|case| case.name.contains(args.filter.as_deref().unwrap_or("")));
+    if cases.is_empty() {
+        let names: Vec<_> = others.into_iter().map(|case| case.name).collect();
+        eprintln!("error: no case matches that filter; the cases are {}", names.join(", "));
+        return Ok(ExitCode::FAILURE);
+    }
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is not a release build, so its figures mean nothing");
+    }
+    if !cfg!(feature = "peers") {
+        eprintln!("note: some peers are left out; add `--features peers`");
+    }
+
+    let mut out = io::stdout();
+    let results = cases.into_iter().map(|case| (case.name, (case.run)()));
+    if args.json {
+        table::write_json(results, &mut out)
+    } else {
+        table::write_text(results, &mut out)
+    }?;
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
