@@ -5,7 +5,10 @@ use bevy_frame_memory::{FrameVec, Region};
 use fearless_simd::prelude::*;
 
 use super::{MaskId, Masks, Node, Op};
-use crate::rig::{GroupTrack, Moment, Rig, Row};
+use crate::rig::{GroupTrack, LANES, Moment, Rig, Row};
+
+/// Where the mask of ones starts in [`Flattener::masks`].
+const UNMASKED: u32 = 0;
 
 /// One clip's part in a pose.
 #[derive(Clone, Copy)]
@@ -13,72 +16,77 @@ pub(super) struct Sample<'a> {
     pub tracks: &'a [GroupTrack],
     pub moment: Moment,
     pub weight: f32,
-    /// What `weight` is multiplied by, as a row for each group.
-    pub mask: &'a [Row],
+    /// Where the mask that `weight` is multiplied by starts in [`Flattener::masks`].
+    pub mask: u32,
 }
 
 /// The samples of a batch's trees, one tree after another.
 pub(super) struct Flattener<'a> {
     rig: &'a Rig,
-    masks: &'a Masks,
-    scratch: &'a Region<'a>,
-    /// For each depth, the weight and the product of masks that a node there inherits.
-    inherited: [(f32, Option<&'a [Row]>); Node::LEVELS + 1],
+    named: &'a Masks,
+    /// For each depth, the weight and the mask that a node there inherits.
+    inherited: [(f32, u32); Node::LEVELS + 1],
     pub samples: FrameVec<'a, Sample<'a>>,
+    /// Products of the trees' masks, each a row for each group.
+    pub masks: FrameVec<'a, Row>,
 }
 
 impl<'a> Flattener<'a> {
-    /// `nodes` is the size of all the trees together.
-    #[inline(always)]
-    pub fn new(rig: &'a Rig, masks: &'a Masks, scratch: &'a Region<'a>, nodes: usize) -> Self {
-        let inherited = [(1.0, None); Node::LEVELS + 1];
-        Self { rig, masks, scratch, inherited, samples: scratch.vec_with_capacity(nodes) }
+    pub fn new(rig: &'a Rig, named: &'a Masks, scratch: &'a Region<'a>) -> Self {
+        let (samples, mut masks) = (scratch.vec_with_capacity(8 * LANES), scratch.vec());
+        masks.extend(named.rows(MaskId::ALL));
+        Self { rig, named, inherited: [(1.0, UNMASKED); Node::LEVELS + 1], samples, masks }
     }
 
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, tree: &[Node]) {
-        let (first, all) = (self.samples.len(), self.masks.rows(MaskId::ALL));
+    pub fn clear(&mut self) {
+        self.samples.clear();
+        self.masks.truncate(self.rig.layout.groups.len());
+    }
+
+    /// Returns the number of samples so far.
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, simd: S, tree: &[Node]) -> usize {
+        let (first, clips) = (self.samples.len(), &self.rig.clips);
         for node in tree {
-            let (weight, mut product) = self.inherited[usize::from(node.depth)];
+            let (weight, above) = self.inherited[usize::from(node.depth)];
             let weight = weight * node.weight;
-            match node.op {
+            let mask = match node.op {
                 Op::Clip { clip, time } => {
-                    let (tracks, moment) =
-                        (self.rig.clips.tracks(clip), self.rig.clips.moment(clip, time));
                     self.samples.push(Sample {
-                        tracks,
-                        moment,
+                        tracks: clips.tracks(clip),
+                        moment: clips.moment(clip, time),
                         weight,
-                        mask: product.unwrap_or(all),
+                        mask: above,
                     });
                     continue;
                 }
-                Op::Blend => {}
                 Op::Layer(mask) if self.samples.len() > first => {
-                    let own = self.scratch.alloc_slice(self.masks.rows(mask));
-                    for (group, own) in own.iter_mut().enumerate() {
-                        let mut left = Row::ONE.load(simd);
-                        for sample in &self.samples[first..] {
-                            left = sample.mask[group].load(simd).mul_add(-sample.weight, left);
-                        }
-                        own.store(own.load(simd) * left.max(0.0));
-                    }
-                    product = Some(own);
+                    self.multiply(simd, mask, above, first)
                 }
+                Op::Blend | Op::Mask(MaskId::ALL) | Op::Layer(MaskId::ALL) => above,
                 Op::Mask(mask) | Op::Layer(mask) => {
-                    product = Some(match product {
-                        None => self.masks.rows(mask),
-                        Some(above) => {
-                            let own = self.scratch.alloc_slice(self.masks.rows(mask));
-                            for (own, above) in own.iter_mut().zip(above) {
-                                own.store(own.load(simd) * above.load(simd));
-                            }
-                            own
-                        }
-                    });
+                    self.multiply(simd, mask, above, self.samples.len())
                 }
-            }
-            self.inherited[usize::from(node.depth) + 1] = (weight, product);
+            };
+            self.inherited[usize::from(node.depth) + 1] = (weight, mask);
         }
+        self.samples.len()
+    }
+
+    /// Adds the product of `mask` and what the samples from `taken_by` on have left of `above`.
+    #[inline(always)]
+    fn multiply<S: Simd>(&mut self, simd: S, mask: MaskId, above: u32, taken_by: usize) -> u32 {
+        let start = self.masks.len() as u32;
+        for (group, own) in self.named.rows(mask).iter().enumerate() {
+            let mut left = self.masks[above as usize + group].load(simd);
+            for sample in &self.samples[taken_by..] {
+                left = self.masks[sample.mask as usize + group]
+                    .load(simd)
+                    .mul_add(-sample.weight, left);
+            }
+            self.masks.push(Row((own.load(simd) * left.max(0.0)).to_array()));
+        }
+        start
     }
 }

@@ -16,6 +16,9 @@ use fearless_simd::{Level, Simd, dispatch};
 use glam::{Affine3A, Mat4};
 
 use crate::rig::{ClipId, LANES, Rig, Row};
+use flatten::Flattener;
+use sample::Poses;
+use skin::Transforms;
 pub use tree::{MaskId, Masks, Node, Op, Played, played};
 
 /// A column-major matrix of the skinning buffer. It fills one cache line, and has the layout of a
@@ -39,77 +42,70 @@ pub struct Character<'a> {
     pub tree: &'a [Node],
 }
 
-/// Evaluates the blend trees of one rig.
-#[derive(Clone, Copy, Debug)]
+/// Evaluates blend trees for one rig, in working memory of its own.
 pub struct Poser<'a> {
-    /// The model to pose.
-    pub rig: &'a Rig,
-    /// The masks that the trees name.
-    pub masks: &'a Masks,
-    /// The instructions to use. `Level::new()` gives the best that this processor has.
-    pub level: Level,
+    rig: &'a Rig,
+    level: Level,
+    scratch: &'a Region<'a>,
+    flat: Flattener<'a>,
+    poses: &'a mut Poses,
+    worlds: &'a mut [Transforms],
 }
 
-impl Poser<'_> {
+impl<'a> Poser<'a> {
+    /// `masks` are those that the trees name. `Level::new()` gives the best instructions that this
+    /// processor has.
+    pub fn new(rig: &'a Rig, masks: &'a Masks, level: Level, scratch: &'a Region<'a>) -> Self {
+        let poses = scratch.alloc_filled(rig.layout.rows(), [Row::ZERO; LANES]);
+        let worlds = scratch.alloc_filled(1 + rig.skeleton.bones.len(), [[Row::ZERO; 3]; 4]);
+        Self { rig, level, scratch, flat: Flattener::new(rig, masks, scratch), poses, worlds }
+    }
+
     /// Writes the matrices of each of `characters` in turn to `matrices`. A character's result does not
     /// depend on the others.
     ///
     /// # Panics
     /// If `matrices` is not of their size.
-    pub fn pose(
-        &self,
-        memory: &Region<'_>,
-        characters: &[Character<'_>],
-        matrices: &mut [SkinMatrix],
-    ) {
-        assert_eq!(matrices.len(), characters.len() * self.rig.skeleton.joint_count());
-        memory.scope(|scratch| dispatch!(self.level, simd => self.pose_with(simd, scratch, characters, matrices)));
+    pub fn pose(&mut self, characters: &[Character<'_>], matrices: &mut [SkinMatrix]) {
+        let joints = self.rig.skeleton.joint_count();
+        assert_eq!(matrices.len(), characters.len() * joints);
+        for (batch, matrices) in characters.chunks(LANES).zip(matrices.chunks_mut(LANES * joints)) {
+            if batch.len() == LANES {
+                self.pose_batch(batch, matrices);
+                continue;
+            }
+            // A short batch repeats its last character, so that the kernels need no branches for it.
+            let padded: [_; LANES] = std::array::from_fn(|lane| batch[lane.min(batch.len() - 1)]);
+            let mut all = self.scratch.vec();
+            all.resize(LANES * joints, SkinMatrix::zeroed());
+            self.pose_batch(&padded, &mut all);
+            matrices.copy_from_slice(&all[..matrices.len()]);
+        }
+    }
+
+    fn pose_batch(&mut self, batch: &[Character<'_>], matrices: &mut [SkinMatrix]) {
+        dispatch!(self.level, simd => self.pose_batch_with(simd, batch, matrices));
     }
 
     #[inline(always)]
-    fn pose_with<S: Simd>(
-        &self,
+    fn pose_batch_with<S: Simd>(
+        &mut self,
         simd: S,
-        scratch: &Region<'_>,
-        characters: &[Character<'_>],
+        batch: &[Character<'_>],
         matrices: &mut [SkinMatrix],
     ) {
-        let (rig, joints) = (self.rig, &self.rig.skeleton.joints[..]);
-        let poses = scratch.alloc_filled(rig.layout.rows(), [Row::ZERO; LANES]);
-        let worlds = scratch.alloc_filled(1 + rig.skeleton.bones.len(), [[Row::ZERO; 3]; 4]);
-        let nodes = characters.iter().map(|character| character.tree.len()).sum();
-        let mut flat = flatten::Flattener::new(rig, self.masks, scratch, nodes);
-
-        for (batch, matrices) in
-            characters.chunks(LANES).zip(matrices.chunks_mut(LANES * joints.len()))
-        {
-            // All the look-ups first, so that their cache misses overlap.
-            let mut bounds = [0; LANES + 1];
-            flat.samples.clear();
-            for (character, end) in batch.iter().zip(&mut bounds[1..]) {
-                flat.add(simd, character.tree);
-                *end = flat.samples.len();
-            }
-            // A short batch repeats its last character, so every lane holds a valid pose.
-            for lane in 0..LANES {
-                let character = lane.min(batch.len() - 1);
-                sample::blend(
-                    simd,
-                    rig,
-                    &flat.samples[bounds[character]..bounds[character + 1]],
-                    poses,
-                    lane,
-                );
-            }
-            skin::place_bones(simd, &rig.skeleton, batch, poses, worlds);
-
-            let mut padded = (batch.len() < LANES)
-                .then(|| scratch.alloc_filled(LANES * joints.len(), SkinMatrix::zeroed()));
-            skin::write_matrices(simd, joints, worlds, padded.as_deref_mut().unwrap_or(matrices));
-            if let Some(padded) = padded {
-                matrices.copy_from_slice(&padded[..matrices.len()]);
-            }
+        // All the look-ups first, so that their cache misses overlap.
+        let mut bounds = [0; LANES + 1];
+        self.flat.clear();
+        for (character, end) in batch.iter().zip(&mut bounds[1..]) {
+            *end = self.flat.add(simd, character.tree);
         }
+        for lane in 0..LANES {
+            let samples = &self.flat.samples[bounds[lane]..bounds[lane + 1]];
+            sample::blend(simd, self.rig, samples, &self.flat.masks, self.poses, lane);
+        }
+        skin::place_bones(simd, &self.rig.skeleton, batch, self.poses, self.worlds);
+        skin::write_matrices(simd, &self.rig.skeleton.joints, self.worlds, matrices);
     }
 }
 
@@ -117,12 +113,8 @@ impl Poser<'_> {
 pub fn pose_clip(rig: &Rig, clip: ClipId, time: f32) -> Vec<Mat4> {
     let tree = [Node { depth: 0, weight: 1.0, op: Op::Clip { clip, time } }];
     let mut matrices = vec![SkinMatrix::zeroed(); rig.skeleton.joint_count()];
-    let poser = Poser { rig, masks: &Masks::new(rig), level: Level::new() };
-    let arena = bevy_frame_memory::FrameArena::default();
-    poser.pose(
-        &arena.lane(),
-        &[Character { transform: Affine3A::IDENTITY, tree: &tree }],
-        &mut matrices,
-    );
+    let (arena, masks) = (bevy_frame_memory::FrameArena::default(), Masks::new(rig));
+    Poser::new(rig, &masks, Level::new(), &arena.lane())
+        .pose(&[Character { transform: Affine3A::IDENTITY, tree: &tree }], &mut matrices);
     matrices.into_iter().map(Mat4::from).collect()
 }

@@ -17,15 +17,17 @@ pub(super) fn blend<S: Simd>(
     simd: S,
     rig: &Rig,
     samples: &[Sample<'_>],
+    masks: &[Row],
     poses: &mut Poses,
     lane: usize,
 ) {
     let (rotations, vectors) = poses.split_at_mut(4 * rig.layout.rotation_groups);
-    blend_groups::<S, 4>(simd, rig.clips.rows(), samples, 0, rotations, lane);
+    blend_groups::<S, 4>(simd, rig.clips.rows(), samples, masks, 0, rotations, lane);
     blend_groups::<S, 3>(
         simd,
         rig.clips.rows(),
         samples,
+        masks,
         rig.layout.rotation_groups,
         vectors,
         lane,
@@ -38,6 +40,7 @@ fn blend_groups<S: Simd, const N: usize>(
     simd: S,
     rows: &[Row],
     samples: &[Sample<'_>],
+    masks: &[Row],
     first_group: usize,
     poses: &mut Poses,
     lane: usize,
@@ -46,8 +49,10 @@ fn blend_groups<S: Simd, const N: usize>(
     for (index, pose) in poses.as_chunks_mut::<N>().0.iter_mut().enumerate() {
         let (group, mut sum) = (first_group + index, [zero; 4]);
         for sample in samples {
-            let (track, mut weight) =
-                (sample.tracks[group], sample.mask[group].load(simd) * sample.weight);
+            let (track, mut weight) = (
+                sample.tracks[group],
+                masks[sample.mask as usize + group].load(simd) * sample.weight,
+            );
             let value = if track.moves() {
                 let first = track.first_row() + N * sample.moment.key as usize;
                 let (keys, fraction) =

@@ -34,13 +34,12 @@ struct Clip {
 /// Call it after an update, while that frame's trees are still in the arena.
 pub(super) fn write(world: &World, file: impl Write) -> io::Result<()> {
     let (arena, rest) = (world.resource::<FrameArena>(), world.resource::<Cast>().rig.rest_clip());
-    let posed = arena.get(world.resource::<BlendTrees>().0).expect("the frame has not been reset");
-    let characters = posed.iter().zip(world.resource::<SkinningBuffer>().characters()).map(
-        |(posed, matrices)| {
-            let clips = played(arena.get(posed.tree).expect("the frame has not been reset"))
-                .filter(|played| played.clip != rest);
+    let posed = world.resource::<BlendTrees>().characters(arena);
+    let characters =
+        posed.zip(world.resource::<SkinningBuffer>().characters()).map(|(posed, matrices)| {
+            let clips = played(posed.tree).filter(|played| played.clip != rest);
             Character {
-                transform: Mat4::from(posed.placement.transform()).to_cols_array(),
+                transform: Mat4::from(posed.transform).to_cols_array(),
                 clips: clips
                     .map(|played| Clip {
                         clip: played.clip.index(),
@@ -50,8 +49,7 @@ pub(super) fn write(world: &World, file: impl Write) -> io::Result<()> {
                     .collect(),
                 matrices: bytemuck::cast_slice(matrices),
             }
-        },
-    );
+        });
 
     let mut file = BufWriter::new(file);
     serde_json::to_writer(&mut file, &Dump { characters: characters.collect() })?;

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use arrayvec::ArrayVec;
 use bevy_ecs::component::Component;
-use bevy_frame_memory::{FrameVec, Region};
+use bevy_frame_memory::FrameVec;
 
 use super::{
     Condition, Graph, Parameter, Transition,
@@ -120,15 +120,9 @@ impl Animator {
         }
     }
 
-    /// Builds the tree that poses the character now.
+    /// Appends the tree that poses the character now, of at most [`Graph::most_nodes`].
     #[inline]
-    pub fn tree<'r>(
-        &self,
-        graph: &Graph,
-        parameters: &Parameters,
-        memory: &'r Region<'_>,
-    ) -> FrameVec<'r, Node> {
-        let mut tree = memory.vec_with_capacity(graph.most_nodes());
+    pub fn add_tree(&self, graph: &Graph, parameters: &Parameters, tree: &mut FrameVec<'_, Node>) {
         let layer = |mask| Node { depth: 0, weight: 1.0, op: Op::Layer(mask) };
         for (Playing { current, fading }, machine) in self.layers.iter().zip(&graph.layers).rev() {
             if fading.is_empty() && machine.state(current).steps.is_empty() {
@@ -136,9 +130,9 @@ impl Animator {
             }
             tree.push(layer(machine.mask));
             for old in fading {
-                old.clock.add_nodes(machine.state(&old.clock), parameters, old.weight, &mut tree);
+                old.clock.add_nodes(machine.state(&old.clock), parameters, old.weight, tree);
             }
-            current.add_nodes(machine.state(current), parameters, weight_left(fading), &mut tree);
+            current.add_nodes(machine.state(current), parameters, weight_left(fading), tree);
         }
         if let Some(clip) = graph.rest {
             tree.extend([
@@ -146,7 +140,6 @@ impl Animator {
                 Node { depth: 1, weight: 1.0, op: Op::Clip { clip, time: 0.0 } },
             ]);
         }
-        tree
     }
 }
 

@@ -8,8 +8,11 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 
 use super::Row;
 
-/// Entries of a clip's look-up table for each of its keys. With two, few hold more than one key.
+/// Entries of a clip's look-up table for each of its keys, up to [`MOST_BUCKETS`].
 const BUCKETS_PER_KEY: usize = 2;
+const MOST_BUCKETS: usize = 1 << 22;
+/// How many keys after a bucket's own are tried without a branch. A bucket with more is searched.
+const NEARBY_KEYS: usize = 3;
 
 /// A sample at a last key reads a further key, and gives it no weight. These rows end the data for that.
 const PADDING: [Row; 4] = [Row::ZERO; 4];
@@ -34,7 +37,7 @@ impl ClipId {
 pub struct Clips {
     headers: Vec<Header>,
     keys: Vec<Key>,
-    /// For each clip, its look-up table and then its tracks.
+    /// For each clip, its tracks and then its look-up table.
     indices: Vec<u32>,
     rows: Vec<Row>,
 }
@@ -46,8 +49,9 @@ struct Header {
     buckets_per_second: f32,
     first_key: u32,
     key_count: u32,
-    first_index: u32,
-    groups: u32,
+    first_bucket: u32,
+    /// The tracks are `indices[first_track..first_bucket]`.
+    first_track: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -94,15 +98,11 @@ pub(crate) struct GroupRows {
 }
 
 impl Header {
-    #[inline(always)]
-    fn buckets(&self) -> usize {
-        self.key_count as usize * BUCKETS_PER_KEY
-    }
-
-    /// Never decreases as `time` grows.
+    /// Never decreases as `time` grows, up to the clip's duration.
     #[inline(always)]
     fn bucket(&self, time: f32) -> usize {
-        ((time * self.buckets_per_second) as u32 as usize).min(self.buckets() - 1)
+        // Adding 2²³ leaves the rounded number in the low bits. A cast would spend time on saturating.
+        ((time * self.buckets_per_second + 8_388_608.0).to_bits() & 0x7f_ffff) as usize
     }
 }
 
@@ -135,23 +135,31 @@ impl Clips {
     #[inline(always)]
     pub(crate) fn tracks(&self, clip: ClipId) -> &[GroupTrack] {
         let header = &self.headers[clip.index()];
-        let first = header.first_index as usize + header.buckets();
-        cast_slice(&self.indices[first..first + header.groups as usize])
+        cast_slice(&self.indices[header.first_track as usize..header.first_bucket as usize])
     }
 
     /// `time` is clamped to the clip.
     #[inline(always)]
     pub(crate) fn moment(&self, clip: ClipId, time: f32) -> Moment {
         let header = &self.headers[clip.index()];
-        let time = time.max(0.0).min(header.duration);
-        // The clip's last key is followed by one at infinity.
-        let keys = &self.keys[header.first_key as usize..][..=header.key_count as usize];
-        let mut key = self.indices[header.first_index as usize + header.bucket(time)] as usize;
-        key += usize::from(keys[key + 1].time <= time);
-        if keys[key + 1].time <= time {
-            key = last_key_by(keys, time);
-        }
-        Moment { key: key as u32, fraction: (time - keys[key].time) * keys[key].rate }
+        let time = if time > 0.0 { time } else { 0.0 };
+        let time = if time < header.duration { time } else { header.duration };
+        let mut key = self.indices[header.first_bucket as usize + header.bucket(time)] as usize;
+        let first = header.first_key as usize + key;
+        let passed = self.keys[first + 1..=first + NEARBY_KEYS]
+            .iter()
+            .map(|key| usize::from(key.time <= time))
+            .sum::<usize>();
+        key = if passed < NEARBY_KEYS { key + passed } else { self.search(header, time) };
+        let Key { time: start, rate } = self.keys[header.first_key as usize + key];
+        Moment { key: key as u32, fraction: (time - start) * rate }
+    }
+
+    #[cold]
+    fn search(&self, header: &Header, time: f32) -> usize {
+        self.keys[header.first_key as usize..][..header.key_count as usize]
+            .partition_point(|key| key.time <= time)
+            - 1
     }
 
     /// Adds a clip whose key `times` start at zero and never decrease.
@@ -159,11 +167,13 @@ impl Clips {
         let offset = |len: usize| u32::try_from(len).expect("baking limits the size of the clips");
         let header = Header {
             duration,
-            buckets_per_second: ((times.len() * BUCKETS_PER_KEY) as f32 / duration).min(f32::MAX),
+            buckets_per_second: ((times.len() * BUCKETS_PER_KEY).min(MOST_BUCKETS) as f32
+                / duration)
+                .min(f32::MAX),
             first_key: offset(self.keys.len()),
             key_count: offset(times.len()),
-            first_index: offset(self.indices.len()),
-            groups: offset(groups.len()),
+            first_bucket: offset(self.indices.len() + groups.len()),
+            first_track: offset(self.indices.len()),
         };
         self.headers.push(header);
 
@@ -172,13 +182,7 @@ impl Clips {
             let rate = (end - time).recip();
             Key { time, rate: if rate.is_finite() { rate } else { 0.0 } }
         }));
-        self.keys.push(Key { time: f32::INFINITY, rate: 0.0 });
-
-        // Each bucket names the last key that is in an earlier bucket.
-        let keys_before = |bucket| times.partition_point(|&time| header.bucket(time) < bucket);
-        self.indices.extend(
-            (0..header.buckets()).map(|bucket| offset(keys_before(bucket).saturating_sub(1))),
-        );
+        self.keys.extend([Key { time: f32::INFINITY, rate: 0.0 }; NEARBY_KEYS]);
 
         self.rows.truncate(self.rows.len().saturating_sub(PADDING.len()));
         for GroupRows { moves, rows } in groups {
@@ -186,10 +190,12 @@ impl Clips {
             self.rows.extend(rows);
         }
         self.rows.extend(PADDING);
-    }
-}
 
-#[cold]
-fn last_key_by(keys: &[Key], time: f32) -> usize {
-    keys.partition_point(|key| key.time <= time) - 1
+        // Each bucket names the last key that is in an earlier bucket.
+        let keys_before = |bucket| times.partition_point(|&time| header.bucket(time) < bucket);
+        self.indices.extend(
+            (0..=header.bucket(duration))
+                .map(|bucket| offset(keys_before(bucket).saturating_sub(1))),
+        );
+    }
 }

@@ -1,34 +1,70 @@
 //! From state machines, through blend trees in the frame arena, to the skinning buffer.
 
+use std::mem;
+
 use arrayvec::ArrayVec;
 use bevy_ecs::prelude::*;
 use bevy_frame_memory::prelude::*;
 use bytemuck::Zeroable;
-use glam::Mat4;
-use rayon::prelude::*;
+use glam::{Mat4, Vec2};
 
-use super::{Cast, LIGHT_TASK, Placement, STEP, Visible};
+use super::{Cast, LIGHT_TASK, Placement, STEP, Visible, tasks::share};
 use crate::{
     blend::{Character, Node, Poser, SkinMatrix},
-    graph::{Animator, Parameters},
+    graph::{Animator, Graph, Parameters},
     rig::LANES,
 };
 
-/// The characters that a task poses. Small tasks let the threads finish together.
-pub const POSE_TASK: usize = 4 * LANES;
-
-/// A visible character, ready to be evaluated.
+/// A run of visible characters, with their trees in one allocation.
 #[derive(Clone, Copy, Debug)]
-pub struct Posed {
-    /// Where it stands.
-    pub placement: Placement,
-    /// What it plays.
-    pub tree: FrameRef<[Node]>,
+pub struct Squad {
+    /// Each character's place, and where its tree ends in `nodes`.
+    members: [(Placement, u32); Self::SIZE],
+    len: usize,
+    nodes: FrameRef<[Node]>,
 }
 
-/// This frame's tree for each of the [`Visible`] characters.
+impl Squad {
+    /// The characters in each squad but the last. A squad is one task's work.
+    pub const SIZE: usize = 2 * LANES;
+
+    /// The most frame memory that a squad and its trees take.
+    pub fn most_bytes(graph: &Graph) -> usize {
+        size_of::<Self>() + Self::SIZE * graph.most_nodes() * size_of::<Node>()
+    }
+
+    /// The characters, or `None` once their frame has ended.
+    #[inline]
+    pub fn characters<'a>(
+        &'a self,
+        arena: &'a FrameArena,
+    ) -> Option<impl Iterator<Item = Character<'a>>> {
+        let (nodes, mut start) = (arena.get(self.nodes)?, 0);
+        Some(self.members[..self.len].iter().map(move |&(placement, end)| {
+            let tree = &nodes[mem::replace(&mut start, end as usize)..end as usize];
+            Character { transform: placement.transform(), tree }
+        }))
+    }
+}
+
+/// This frame's trees for the [`Visible`] characters, in order.
 #[derive(Resource, Debug, Default)]
-pub struct BlendTrees(pub FrameRef<[Posed]>);
+pub struct BlendTrees(pub FrameRef<[FrameRef<Squad>]>);
+
+impl BlendTrees {
+    /// Every visible character, until the frame is reset.
+    pub fn characters<'a>(
+        &self,
+        arena: &'a FrameArena,
+    ) -> impl Iterator<Item = Character<'a>> + use<'a> {
+        arena
+            .get(self.0)
+            .into_iter()
+            .flatten()
+            .filter_map(|&squad| arena.get(squad)?.characters(arena))
+            .flatten()
+    }
+}
 
 /// The world-space skinning matrices of the [`Visible`] characters, one character after another.
 #[derive(Resource, Debug)]
@@ -71,10 +107,13 @@ pub(super) fn advance(cast: Res<Cast>, mut characters: Query<(&mut Animator, &Pa
     for (mut animators, parameters) in
         characters.contiguous_iter_mut().expect("these components are stored in tables")
     {
-        (&mut *animators, parameters)
-            .into_par_iter()
-            .with_min_len(LIGHT_TASK)
-            .for_each(|(animator, parameters)| animator.advance(&cast.graph, parameters, STEP));
+        share(animators.chunks_mut(LIGHT_TASK).zip(parameters.chunks(LIGHT_TASK)), |tasks| {
+            for (animators, parameters) in tasks {
+                animators.iter_mut().zip(parameters).for_each(|(animator, parameters)| {
+                    animator.advance(&cast.graph, parameters, STEP)
+                });
+            }
+        });
     }
 }
 
@@ -85,50 +124,54 @@ pub(super) fn build_trees(
     characters: Query<(&Animator, &Parameters, &Placement)>,
     mut trees: ResMut<BlendTrees>,
 ) {
-    let arena = frame.arena();
+    let (arena, graph) = (frame.arena(), &*cast.graph);
     let visible = arena.get(visible.0).expect("culling ran earlier in this frame");
-    let blank = Posed {
-        placement: Placement { position: glam::Vec2::ZERO, facing: glam::Vec2::Y },
-        tree: FrameRef::default(),
-    };
-    let mut all = frame.keep_unique_iter(std::iter::repeat_n(blank, visible.len()));
-    let slots = arena.get_mut(&mut all).expect("it has just been kept");
-    (slots, visible).into_par_iter().with_min_len(LIGHT_TASK / 4).for_each_init(
-        || arena.lane(),
-        |lane, (slot, &entity)| {
-            let (animator, parameters, &placement) =
-                characters.get(entity).expect("a placed entity is a character");
-            *slot = Posed {
-                placement,
-                tree: lane.keep_vec(animator.tree(&cast.graph, parameters, lane)),
-            };
-        },
-    );
-    trees.0 = all.share();
+    let mut squads = frame.vec();
+    squads.resize(visible.len().div_ceil(Squad::SIZE), FrameRef::default());
+
+    let squads_each = squads.len().div_ceil(rayon::current_num_threads());
+    share(squads.iter_mut().zip(visible.chunks(Squad::SIZE)), |tasks| {
+        let lane = arena.lane();
+        // A thread then tends to get the same memory each frame, which is still in its cache.
+        lane.reserve(squads_each * Squad::most_bytes(graph));
+        for (squad, entities) in tasks {
+            let mut members =
+                [(Placement { position: Vec2::ZERO, facing: Vec2::ZERO }, 0); Squad::SIZE];
+            let mut nodes = lane.vec_with_capacity(entities.len() * graph.most_nodes());
+            for (member, &entity) in members.iter_mut().zip(entities) {
+                let (animator, parameters, &placement) =
+                    characters.get(entity).expect("a placed entity is a character");
+                animator.add_tree(graph, parameters, &mut nodes);
+                *member = (placement, nodes.len() as u32);
+            }
+            *squad = lane.keep(Squad { members, len: entities.len(), nodes: lane.keep_vec(nodes) });
+        }
+    });
+    trees.0 = frame.keep_vec(squads);
 }
 
 pub(super) fn evaluate(
     arena: Res<FrameArena>,
     cast: Res<Cast>,
+    visible: Res<Visible>,
     trees: Res<BlendTrees>,
     mut buffer: ResMut<SkinningBuffer>,
 ) {
-    let posed = arena.get(trees.0).expect("the trees were built earlier in this frame");
-    let poser = Poser { rig: &cast.rig, masks: cast.graph.masks(), level: cast.level };
-    let character = |posed: &Posed| Character {
-        transform: posed.placement.transform(),
-        tree: arena.get(posed.tree).expect("the tree was built earlier in this frame"),
-    };
-    let outputs =
-        buffer.prepare(posed.len()).par_chunks_mut(POSE_TASK * cast.rig.skeleton.joint_count());
-    posed.par_chunks(POSE_TASK).zip(outputs).with_max_len(1).for_each_init(
-        || arena.lane(),
-        |lane, (task, matrices)| {
-            poser.pose(
-                lane,
-                &task.iter().map(character).collect::<ArrayVec<_, POSE_TASK>>(),
-                matrices,
-            )
-        },
-    );
+    const BUILT: &str = "an earlier system built it in this frame";
+    let matrices = buffer.prepare(arena.get(visible.0).expect(BUILT).len());
+    let tasks = arena
+        .get(trees.0)
+        .expect(BUILT)
+        .iter()
+        .zip(matrices.chunks_mut(Squad::SIZE * cast.rig.skeleton.joint_count()));
+    share(tasks, |tasks| {
+        arena.lane().scope(|scratch| {
+            let mut poser = Poser::new(&cast.rig, cast.graph.masks(), cast.level, scratch);
+            for (&squad, matrices) in tasks {
+                let characters =
+                    arena.get(squad).and_then(|squad| squad.characters(&arena)).expect(BUILT);
+                poser.pose(&characters.collect::<ArrayVec<_, { Squad::SIZE }>>(), matrices);
+            }
+        });
+    });
 }

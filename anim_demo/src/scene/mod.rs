@@ -6,6 +6,7 @@
 
 mod animate;
 mod camera;
+mod tasks;
 mod wander;
 
 use std::sync::Arc;
@@ -18,11 +19,11 @@ use fearless_simd::Level;
 use glam::{Affine3A, Mat3A, Vec2, Vec3A};
 
 use crate::{
-    blend::{Node, SkinMatrix},
+    blend::SkinMatrix,
     graph::{Animator, Graph, Parameters},
     rig::Rig,
 };
-pub use animate::{BlendTrees, POSE_TASK, Posed, SkinningBuffer};
+pub use animate::{BlendTrees, SkinningBuffer, Squad};
 pub use camera::{Camera, Visible};
 pub use wander::Habits;
 
@@ -35,8 +36,8 @@ pub const MOST_BUFFER_BYTES: u64 = 8 << 30;
 /// Characters start this many of their own widths apart.
 const SPACING: f32 = 1.5;
 
-/// The fewest characters that are worth a task of their own, when there is little to do for each.
-const LIGHT_TASK: usize = 256;
+/// The characters in a task, when there is little to do for each.
+const LIGHT_TASK: usize = 128;
 
 /// A crowd to animate.
 #[derive(Clone, Debug)]
@@ -114,10 +115,12 @@ impl Scene {
             .ok_or_else(|| too_large("which the system refused"))?;
 
         // Enough for the whole crowd to come into view. Pages that are never used cost nothing.
+        // A thread may run past the share that it set aside, so the trees count twice.
         let per_character =
-            size_of::<Entity>() + size_of::<Posed>() + cast.graph.most_nodes() * size_of::<Node>();
+            size_of::<Entity>() + 2 * Squad::most_bytes(&cast.graph).div_ceil(Squad::SIZE);
+        let per_thread = (256 << 10) + 1024 * (joints + cast.rig.skeleton.bones.len());
         let settings = FrameSettings {
-            reserve: (1 << 20) + characters * per_character,
+            reserve: rayon::current_num_threads() * per_thread + characters * per_character,
             ..FrameSettings::default()
         };
 

@@ -2,9 +2,8 @@
 
 use bevy_ecs::prelude::*;
 use fastrand::Rng;
-use rayon::prelude::*;
 
-use super::{LIGHT_TASK, Placement, STEP};
+use super::{LIGHT_TASK, Placement, STEP, tasks::share};
 use crate::{
     graph::{Parameters, Repertoire},
     rig::Rig,
@@ -125,11 +124,18 @@ pub(super) fn wander(
     for (mut minds, mut parameters, mut placements) in
         characters.contiguous_iter_mut().expect("these components are stored in tables")
     {
-        (&mut *minds, &mut *parameters, &mut *placements)
-            .into_par_iter()
-            .with_min_len(LIGHT_TASK)
-            .for_each(|(mind, parameters, placement)| {
-                mind.step(&habits, &field, parameters, placement)
-            });
+        let tasks = minds
+            .chunks_mut(LIGHT_TASK)
+            .zip(parameters.chunks_mut(LIGHT_TASK))
+            .zip(placements.chunks_mut(LIGHT_TASK));
+        share(tasks, |tasks| {
+            for ((minds, parameters), placements) in tasks {
+                for ((mind, parameters), placement) in
+                    minds.iter_mut().zip(parameters).zip(placements)
+                {
+                    mind.step(&habits, &field, parameters, placement);
+                }
+            }
+        });
     }
 }

@@ -49,10 +49,11 @@ pub fn pose_with(
 ) -> Vec<Mat4> {
     let arena = FrameArena::default();
     let lane = arena.lane();
-    let character =
-        Character { transform: Affine3A::IDENTITY, tree: &animator.tree(graph, parameters, &lane) };
+    let mut tree = lane.vec();
+    animator.add_tree(graph, parameters, &mut tree);
+    let character = Character { transform: Affine3A::IDENTITY, tree: &tree };
     let mut matrices = vec![SkinMatrix::zeroed(); rig.skeleton.joint_count()];
-    Poser { rig, masks: graph.masks(), level }.pose(&lane, &[character], &mut matrices);
+    Poser::new(rig, graph.masks(), level, &lane).pose(&[character], &mut matrices);
     matrices.into_iter().map(Mat4::from).collect()
 }
 

@@ -17,7 +17,8 @@ const CHOICE: Parameter = Parameter(0);
 fn clips(graph: &Graph, animator: &Animator, parameters: &Parameters) -> Vec<Played> {
     let arena = FrameArena::default();
     let lane = arena.lane();
-    let tree = animator.tree(graph, parameters, &lane);
+    let mut tree = lane.vec();
+    animator.add_tree(graph, parameters, &mut tree);
     assert!(tree.len() <= graph.most_nodes());
     played(&tree).collect()
 }

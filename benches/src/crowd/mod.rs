@@ -47,7 +47,7 @@ impl Running {
         let pool =
             ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
         pool.broadcast(|_| rayon::yield_now());
-        let mut running = Self { app: workload.app(characters), pool };
+        let mut running = Self { app: pool.install(|| workload.app(characters)), pool };
         running.inside(|app| (0..10).for_each(|_| app.update()));
         running
     }

@@ -90,7 +90,7 @@ impl Region<'_> {
         // SAFETY: both are live allocations of at least this size, and the caller gives up the old one.
         unsafe {
             from.copy_to_nonoverlapping(to.cast(), old.size().min(new.size()));
-            self.free(from, old.size());
+            self.room.free(from, old.size());
         }
         Ok(to)
     }
@@ -104,7 +104,7 @@ fn is_aligned(start: NonNull<u8>, layout: Layout) -> bool {
 unsafe impl Allocator for Region<'_> {
     #[inline]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
-        let start = self.try_layout(layout).map_err(|error| self.refuse(error))?;
+        let start = self.room.allocate(layout).map_err(|error| self.refuse(error))?;
         // A table hashes its keys once it has its memory, and those calls do not expect a failure.
         self.attempt.set(Attempt::MustSucceed);
         Ok(NonNull::slice_from_raw_parts(start, layout.size()))
@@ -113,7 +113,7 @@ unsafe impl Allocator for Region<'_> {
     #[inline]
     unsafe fn deallocate(&self, start: NonNull<u8>, layout: Layout) {
         // SAFETY: the caller gives up an allocation of this region.
-        unsafe { self.free(start, layout.size()) }
+        unsafe { self.room.free(start, layout.size()) }
     }
 
     #[inline]
@@ -125,7 +125,7 @@ unsafe impl Allocator for Region<'_> {
     ) -> Result<NonNull<[u8]>, AllocError> {
         if is_aligned(start, new)
             && let Some(added) =
-                self.grow_in_place(start.addr().get() + old.size(), new.size() - old.size())
+                self.room.grow_in_place(start.addr().get() + old.size(), new.size() - old.size())
         {
             // The caller's pointer may be good for the old bytes only.
             return Ok(NonNull::slice_from_raw_parts(added.with_addr(start.addr()), new.size()));
@@ -146,7 +146,7 @@ unsafe impl Allocator for Region<'_> {
             if !is_aligned(start, new) {
                 return self.relocate(start, old, new);
             }
-            self.free(start.add(new.size()), old.size() - new.size());
+            self.room.free(start.add(new.size()), old.size() - new.size());
         }
         Ok(NonNull::slice_from_raw_parts(start, new.size()))
     }

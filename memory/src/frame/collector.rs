@@ -217,6 +217,7 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Drop for Appender<'_, T, L> {
         // SAFETY: these slots are this lane's, and will never be written.
         unsafe {
             self.lane
+                .room
                 .free(self.start.add(self.len).cast(), (self.capacity - self.len) * size_of::<T>())
         };
         let mut first = self.collector.first();

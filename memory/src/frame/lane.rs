@@ -71,7 +71,7 @@ impl<'a, L: ArenaLabel> Deref for Lane<'a, L> {
 }
 
 impl<L: ArenaLabel> Drop for Lane<'_, L> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.region.end_lane();
         if let Some(bump) = self.bump.take() {

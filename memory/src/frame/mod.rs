@@ -13,6 +13,7 @@ mod label;
 mod lane;
 mod owned_lease;
 mod region;
+mod room;
 mod settings;
 mod supply;
 mod values;

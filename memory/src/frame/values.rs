@@ -182,7 +182,7 @@ impl<'m> Region<'m> {
         // SAFETY: the slot is this region's, and is not used if there is no entry for it.
         let entry = self
             .drop_entry::<T>()
-            .inspect_err(|_| unsafe { self.free(slot.cast(), size_of::<T>()) })?;
+            .inspect_err(|_| unsafe { self.room.free(slot.cast(), size_of::<T>()) })?;
         // SAFETY: both are fresh allocations of this region, and the value is written first.
         unsafe {
             slot.write(value);

@@ -1,6 +1,6 @@
 //! Invariant: the bytes from `top` to `end` belong to the cursor alone, as those of a [`Span`] do.
 
-use std::{alloc::Layout, cell::Cell, ptr::NonNull};
+use std::{alloc::Layout, cell::Cell, num::NonZero, ptr::NonNull};
 
 use super::Span;
 
@@ -13,26 +13,27 @@ pub(crate) fn padding(address: usize, align: usize) -> usize {
 /// Hands out a span's bytes from low to high, so that the newest allocation can grow in place.
 #[derive(Debug)]
 pub(crate) struct Cursor {
-    top: Cell<NonNull<u8>>,
-    end: Cell<usize>,
+    /// A plain address, since the compiler makes slower code of rounding a pointer.
+    top: Cell<usize>,
+    end: Cell<NonNull<u8>>,
 }
 
 impl Cursor {
-    #[inline]
+    #[inline(always)]
     pub fn new(span: Span) -> Self {
-        Self { top: Cell::new(span.start()), end: Cell::new(span.addresses().end) }
+        Self { top: Cell::new(span.addresses().start), end: Cell::new(span.end()) }
     }
 
     /// The address of the first free byte.
     #[inline(always)]
     pub fn top(&self) -> usize {
-        self.top.get().addr().get()
+        self.top.get()
     }
 
     /// The address after the last free byte.
     #[inline(always)]
     pub fn end(&self) -> usize {
-        self.end.get()
+        self.end.get().addr().get()
     }
 
     #[inline(always)]
@@ -48,15 +49,22 @@ impl Cursor {
 
     #[inline(always)]
     pub fn bump(&self, layout: Layout) -> Option<NonNull<u8>> {
-        if self.cost(layout) > self.remaining() {
+        let (size, mask) = (layout.size(), layout.align() - 1);
+        // Rounding last leaves two steps, not three, between one allocation and the next. A `Layout`
+        // keeps the sizes from overflowing.
+        let after = (self.top().checked_add((size & !mask) + mask)? & !mask) + (size & mask);
+        if after > self.end() {
             return None;
         }
-        // SAFETY: the padding and the size together fit in the bytes that remain.
-        unsafe {
-            let start = self.top.get().add(padding(self.top(), layout.align()));
-            self.top.set(start.add(layout.size()));
-            Some(start)
-        }
+        self.top.set(after);
+        Some(self.pointer(after - size))
+    }
+
+    /// `address` is at most the end, and in its allocation.
+    #[inline(always)]
+    fn pointer(&self, address: usize) -> NonNull<u8> {
+        // SAFETY: the top starts above zero, and never moves below its allocation.
+        self.end.get().with_addr(unsafe { NonZero::new_unchecked(address) })
     }
 
     /// Moves the top down to `address`.
@@ -66,25 +74,24 @@ impl Cursor {
     #[inline]
     pub unsafe fn rewind(&self, address: usize) {
         debug_assert!(address <= self.top());
-        // SAFETY: the caller vouches that the result is in the same allocation.
-        self.top.set(unsafe { self.top.get().sub(self.top() - address) });
+        self.top.set(address);
     }
 
     /// Takes the free bytes away, and leaves the top where it is.
     #[inline]
     pub fn take(&self) -> Span {
         let len = self.remaining();
-        self.end.set(self.top());
+        self.end.set(self.pointer(self.top()));
         // SAFETY: the bytes were the cursor's, and it has just given them up.
-        unsafe { Span::new(self.top.get(), len) }
+        unsafe { Span::new(self.end.get(), len) }
     }
 
     /// Moves to `span`, and returns what was left of the old one.
     #[inline]
     pub fn replace(&self, span: Span) -> Span {
         let old = self.take();
-        self.top.set(span.start());
-        self.end.set(span.addresses().end);
+        self.top.set(span.addresses().start);
+        self.end.set(span.end());
         old
     }
 
@@ -97,7 +104,7 @@ impl Cursor {
         if span.addresses().start != self.end() {
             return Err(span);
         }
-        self.end.set(span.addresses().end);
+        self.end.set(span.end());
         Ok(())
     }
 }

@@ -29,6 +29,12 @@ impl Span {
     }
 
     #[inline]
+    pub fn end(&self) -> NonNull<u8> {
+        // SAFETY: the span lies within one allocation.
+        unsafe { self.start.add(self.len) }
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }

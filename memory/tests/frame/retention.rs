@@ -69,6 +69,18 @@ fn a_large_task_that_lands_on_each_of_16_threads_in_turn_is_paid_for_once() {
 }
 
 #[test]
+fn reserved_room_is_in_one_piece_and_what_is_left_goes_back() {
+    let arena = FrameArena::default();
+    let (lane, other) = (arena.lane(), arena.lane());
+    lane.reserve(MB);
+    let addresses =
+        (0..1000).map(|_| (other.alloc([0_u8; 64]), lane.alloc([0_u8; 64])).1.as_ptr().addr());
+    assert!(addresses.collect::<Vec<_>>().windows(2).all(|pair| pair[1] == pair[0] + 64));
+    drop((lane, other));
+    assert_eq!(arena.stats().used, 128_000);
+}
+
+#[test]
 fn many_short_leases_share_their_room() {
     let arena = FrameArena::default();
     (0..10_000).for_each(|n| _ = arena.lane().alloc(n));

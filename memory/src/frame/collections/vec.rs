@@ -1,7 +1,7 @@
 //! Invariant: the vector's length never covers a slot that has not been written.
 
 use std::{
-    fmt, iter,
+    fmt,
     mem::needs_drop,
     ops::{Deref, DerefMut, RangeBounds},
     ptr::NonNull,
@@ -157,7 +157,7 @@ impl<'r, T> FrameVec<'r, T> {
         T: Clone,
     {
         self.truncate(len);
-        self.extend(iter::repeat_n(value, len - self.0.len()));
+        self.extend((self.0.len()..len).map(|_| value.clone()));
     }
 
     as_in_vec! {
@@ -244,7 +244,7 @@ impl<'r, T> FrameVec<'r, T> {
         // SAFETY: a vector's pointer is not null, and its spare room is its own to give up.
         unsafe {
             let start = NonNull::new_unchecked(start);
-            region.free(start.add(len).cast(), (capacity - len) * size_of::<T>());
+            region.room.free(start.add(len).cast(), (capacity - len) * size_of::<T>());
             NonNull::slice_from_raw_parts(start, len)
         }
     }

@@ -1,0 +1,248 @@
+//! A region's cursor, and the spans that it draws and returns.
+//!
+//! Invariant: no byte is handed out twice. A scope's bytes go back only when it ends, and then all at once.
+
+use std::{alloc::Layout, cell::Cell, num::NonZero, ptr::NonNull};
+
+use super::supply::{CACHE_LINE, Extra, Source};
+use crate::{
+    OutOfMemory, Shortage,
+    stack::{Cursor, Span, padding},
+};
+
+/// A lane draws a quarter of what it has drawn so far, within these bounds, so that its unused
+/// room stays small beside its use.
+const SMALLEST_DRAW: usize = 4 << 10;
+const LARGEST_DRAW: usize = 64 << 10;
+/// Room beyond this goes back to the supply, where other lanes can have it.
+const MOST_ROOM: usize = 2 * LARGEST_DRAW;
+
+pub(super) struct Room<'m> {
+    cursor: Cursor,
+    source: Source<'m>,
+    drawn: Cell<usize>,
+    /// `None` in a lane, whose bytes last until the reset.
+    scope: Option<ScopeSpans>,
+}
+
+// SAFETY: the pointers are to bytes that the room owns, and its source is `Sync`.
+unsafe impl Send for Room<'_> {}
+
+/// What a scope has to give back.
+#[derive(Clone)]
+struct ScopeSpans {
+    /// Where the cursor's span began.
+    start: Cell<usize>,
+    /// The span before that. The record is stored in the cursor's span.
+    previous: Cell<Option<NonNull<FullSpan>>>,
+}
+
+/// A span that a scope has moved on from. It is not free until the scope ends.
+struct FullSpan {
+    span: Span,
+    previous: Option<NonNull<FullSpan>>,
+}
+
+impl<'m> Room<'m> {
+    #[inline(always)]
+    pub fn for_lane(source: Source<'m>) -> Self {
+        Self { cursor: Cursor::new(Span::EMPTY), source, drawn: Cell::new(0), scope: None }
+    }
+
+    #[inline(always)]
+    pub fn end_lane(&self) {
+        // The next lane to have these bytes may be on another thread.
+        let (_, rest) = self.cursor.take().split(padding(self.cursor.top(), CACHE_LINE));
+        self.source.give_back(rest);
+    }
+
+    #[inline(always)]
+    pub fn source(&self) -> Source<'m> {
+        self.source
+    }
+
+    #[inline(always)]
+    pub fn allocate(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
+        if let Some(start) = self.cursor.bump(layout) {
+            return Ok(start);
+        }
+        std::hint::cold_path();
+        // The call gets a stand-in. If it saw our own address, the compiler would have to keep the
+        // cursor in memory through the caller's whole loop.
+        let stand_in = Self {
+            cursor: Cursor::new(self.cursor.take()),
+            source: self.source,
+            drawn: self.drawn.clone(),
+            scope: self.scope.clone(),
+        };
+        let allocated = stand_in.refill_and_allocate(layout);
+        self.cursor.replace(stand_in.cursor.take());
+        self.drawn.set(stand_in.drawn.get());
+        if let (Some(ours), Some(theirs)) = (&self.scope, stand_in.scope) {
+            ours.start.set(theirs.start.get());
+            ours.previous.set(theirs.previous.get());
+        }
+        allocated
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refill_and_allocate(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
+        if layout.size() == 0 {
+            return Ok(NonNull::without_provenance(
+                NonZero::new(layout.align()).expect("an alignment is not zero"),
+            ));
+        }
+        self.refill(layout)?;
+        Ok(self.cursor.bump(layout).expect("the cursor has just been given room"))
+    }
+
+    /// Makes the free bytes at least `bytes`.
+    pub fn reserve(&self, bytes: usize) -> Result<(), OutOfMemory> {
+        let layout = Layout::array::<u8>(bytes)
+            .map_err(|_| self.source.shortage(bytes, Shortage::Overflow))?;
+        self.refill(layout)
+    }
+
+    /// Gives the cursor room for `layout`.
+    fn refill(&self, layout: Layout) -> Result<(), OutOfMemory> {
+        if self.extend_to(self.cursor.cost(layout)) { Ok(()) } else { self.move_on(layout) }
+    }
+
+    /// Makes the cursor's room at least `bytes` without moving it, if the bytes after it are free.
+    fn extend_to(&self, bytes: usize) -> bool {
+        let missing = bytes.saturating_sub(self.cursor.remaining());
+        if missing == 0 {
+            return true;
+        }
+        if self.cursor.end() == Span::EMPTY.addresses().end {
+            return false;
+        }
+        let Some(span) = self.source.draw_at(self.cursor.end(), missing, self.next_draw()) else {
+            return false;
+        };
+        self.count_draw(&span);
+        // SAFETY: `draw_at` stays within the cursor's block.
+        unsafe { self.cursor.append(span) }.is_ok()
+    }
+
+    /// Moves the cursor to a new span in which `layout` fits.
+    fn move_on(&self, layout: Layout) -> Result<(), OutOfMemory> {
+        let keeps_record =
+            self.scope.as_ref().is_some_and(|scope| scope.start.get() != self.cursor.end());
+        let needed = if keeps_record { with_record(layout) } else { Some(layout) };
+        let needed =
+            needed.ok_or_else(|| self.source.shortage(layout.size(), Shortage::Overflow))?;
+        let span = self.source.draw(needed, self.next_draw());
+        let span = span.map_err(|error| OutOfMemory { requested: layout.size(), ..error })?;
+        self.count_draw(&span);
+
+        let Some(scope) = &self.scope else {
+            self.source.give_back(self.cursor.replace(span));
+            return Ok(());
+        };
+        // SAFETY: these are the scope's own bytes. The span is kept unused until the scope ends.
+        unsafe { self.cursor.rewind(scope.start.replace(span.addresses().start)) };
+        let full = FullSpan { span: self.cursor.replace(span), previous: scope.previous.get() };
+        if keeps_record {
+            let record =
+                self.cursor.bump(Layout::new::<FullSpan>()).expect("room was drawn for it").cast();
+            // SAFETY: the memory has just been allocated for this type.
+            unsafe { record.write(full) };
+            scope.previous.set(Some(record));
+        }
+        Ok(())
+    }
+
+    fn next_draw(&self) -> Extra {
+        match self.scope {
+            Some(_) => Extra::Briefly(LARGEST_DRAW),
+            None => Extra::ForTheFrame(
+                (self.drawn.get() / 4)
+                    .clamp(SMALLEST_DRAW, LARGEST_DRAW)
+                    .next_multiple_of(CACHE_LINE),
+            ),
+        }
+    }
+
+    fn count_draw(&self, span: &Span) {
+        self.drawn.set(self.drawn.get().saturating_add(span.len()));
+    }
+
+    /// Adds `extra` bytes to the allocation that ends at `end`, if it is the newest and there is room.
+    #[inline]
+    pub fn grow_in_place(&self, end: usize, extra: usize) -> Option<NonNull<u8>> {
+        if end != self.cursor.top() || (extra > self.cursor.remaining() && !self.extend_to(extra)) {
+            return None;
+        }
+        self.cursor.bump(Layout::array::<u8>(extra).ok()?)
+    }
+
+    /// Reuses the bytes if they are the newest, or enough to be of use to another lane.
+    ///
+    /// # Safety
+    /// They must have been allocated from this room, and must not be used again.
+    #[inline(always)]
+    pub unsafe fn free(&self, start: NonNull<u8>, len: usize) {
+        let in_lane = self.scope.is_none();
+        if start.addr().get() + len == self.cursor.top() {
+            // SAFETY: they are the caller's to give up, and touch the top, so are in its block.
+            unsafe { self.cursor.rewind(start.addr().get()) };
+            if in_lane && len > MOST_ROOM {
+                self.source.give_back(self.cursor.take());
+            }
+        } else if in_lane && len >= SMALLEST_DRAW {
+            // SAFETY: they are the caller's to give up. The supply uses only their addresses.
+            self.source.give_back(unsafe { Span::new(start, len) });
+        }
+    }
+
+    /// The scope takes our free bytes with it, so if we allocate meanwhile we draw others.
+    #[inline]
+    pub fn open_scope(&self) -> Self {
+        let scope =
+            Some(ScopeSpans { start: Cell::new(self.cursor.top()), previous: Cell::new(None) });
+        Self { cursor: Cursor::new(self.cursor.take()), scope, ..Self::for_lane(self.source) }
+    }
+
+    /// Frees everything that `inner` drew.
+    ///
+    /// # Safety
+    /// It must have come from [`Self::open_scope`], and neither it nor its allocations may be used again.
+    #[inline]
+    pub unsafe fn close_scope(&self, inner: &Self) {
+        let Some(scope) = &inner.scope else { unreachable!("the inner room is a scope's") };
+        // SAFETY: the caller gives up the scope's allocations.
+        unsafe { inner.cursor.rewind(scope.start.get()) };
+        let mut newest = FullSpan { span: inner.cursor.take(), previous: scope.previous.get() };
+        while let Some(record) = newest.previous {
+            // SAFETY: the record is in `newest.span`, which is given back only after this.
+            let previous = unsafe { record.read() };
+            self.source.give_back(newest.span);
+            newest = previous;
+        }
+        self.take_over(newest.span);
+    }
+
+    /// Takes back the room that a scope borrowed, with whatever it drew after it.
+    #[inline]
+    fn take_over(&self, span: Span) {
+        let (span, surplus) = span.split(MOST_ROOM);
+        self.source.give_back(surplus);
+        // SAFETY: spans of different blocks never touch.
+        let Err(span) = (unsafe { self.cursor.append(span) }) else { return };
+        match &self.scope {
+            None if self.cursor.remaining() == 0 => {}
+            Some(scope) if scope.start.get() == self.cursor.end() => {
+                scope.start.set(span.addresses().start)
+            }
+            _ => return self.source.give_back(span),
+        }
+        self.cursor.replace(span);
+    }
+}
+
+/// A layout with room for a [`FullSpan`] and then `layout`.
+fn with_record(layout: Layout) -> Option<Layout> {
+    Some(Layout::new::<FullSpan>().extend(layout).ok()?.0)
+}
