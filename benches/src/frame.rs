@@ -1,8 +1,8 @@
 //! A frame of small allocations, and its reset.
 
-use std::{alloc::System, hint::black_box};
+use std::{alloc, hint::black_box};
 
-use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
 use bevy_frame_memory::prelude::*;
 use bumpalo::Bump;
 use thread_local::ThreadLocal;
@@ -31,14 +31,18 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn small_allocations() -> Vec<Row> {
-    // Ours pays for a whole update of an app. The peers run bare.
-    let mut app = App::new();
-    app.add_plugins(FrameMemoryPlugin::default())
-        .add_systems(Update, |frame: Frame| fill(|item| frame.alloc(item)));
+    let mut world = World::new();
+    world.init_resource::<FrameArena>();
+    let mut system = IntoSystem::into_system(|frame: Frame| fill(|item| frame.alloc(item)));
+    system.initialize(&mut world);
+    let ours = timed(|| {
+        system.run((), &mut world).expect("the world has an arena");
+        world.resource_mut::<FrameArena>().reset();
+    });
 
     let (mut bump, mut per_thread) = (Bump::new(), ThreadLocal::<Bump>::new());
     let (mut slots, mut reused) = (vec![item(0); COUNT], Vec::new());
-    let race = Race::new(Unit::each_of(COUNT), timed(|| app.update()))
+    let race = Race::new(Unit::each_of(COUNT), ours)
         .against(
             "the stores alone",
             None,
@@ -80,5 +84,6 @@ fn small_allocations() -> Vec<Row> {
         Some(4.0),
         heaps::allocate_then_free(mimalloc::MiMalloc, COUNT, item),
     );
-    race.against(heaps::SYSTEM, Some(9.0), heaps::allocate_then_free(System, COUNT, item)).run()
+    race.against(heaps::SYSTEM, Some(9.0), heaps::allocate_then_free(alloc::System, COUNT, item))
+        .run()
 }

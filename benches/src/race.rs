@@ -43,6 +43,16 @@ pub fn turn(mut work: impl FnMut()) -> f64 {
     start.elapsed().as_secs_f64() / f64::from(calls)
 }
 
+/// A [`turn`] for work on several threads. Threads that wake together may start on one core, and the
+/// system takes some milliseconds to part them.
+pub fn settled_turn(mut work: impl FnMut()) -> f64 {
+    let start = Instant::now();
+    while start.elapsed() < 3 * TURN {
+        work();
+    }
+    turn(work)
+}
+
 /// What a time is divided into, for the table.
 #[derive(Clone, Copy)]
 pub struct Unit {

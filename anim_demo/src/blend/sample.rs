@@ -11,6 +11,9 @@ use crate::rig::{LANES, Rig, Row};
 /// The poses of a batch: for each row of the layout, that row of each character.
 pub(super) type Poses = [[Row; LANES]];
 
+/// A group's components. A vector leaves the last at zero, and the compiler drops it.
+type Components<S> = [f32x8<S>; 4];
+
 /// Writes the pose of character `lane`.
 #[inline(always)]
 pub(super) fn blend<S: Simd>(
@@ -22,68 +25,79 @@ pub(super) fn blend<S: Simd>(
     lane: usize,
 ) {
     let (rotations, vectors) = poses.split_at_mut(4 * rig.layout.rotation_groups);
-    blend_groups::<S, 4>(simd, rig.clips.rows(), samples, masks, 0, rotations, lane);
-    blend_groups::<S, 3>(
-        simd,
-        rig.clips.rows(),
-        samples,
-        masks,
-        rig.layout.rotation_groups,
-        vectors,
-        lane,
-    );
+    let keys = Keys { simd, rows: rig.clips.rows(), masks };
+    keys.blend_groups::<4>(samples, 0, rotations, lane);
+    keys.blend_groups::<3>(samples, rig.layout.rotation_groups, vectors, lane);
 }
 
-/// Blends groups of `N` rows: rotations if it is 4, and otherwise vectors.
-#[inline(always)]
-fn blend_groups<S: Simd, const N: usize>(
+/// What samples refer to.
+#[derive(Clone, Copy)]
+struct Keys<'a, S> {
     simd: S,
-    rows: &[Row],
-    samples: &[Sample<'_>],
-    masks: &[Row],
-    first_group: usize,
-    poses: &mut Poses,
-    lane: usize,
-) {
-    let zero = f32x8::splat(simd, 0.0);
-    for (index, pose) in poses.as_chunks_mut::<N>().0.iter_mut().enumerate() {
-        let (group, mut sum) = (first_group + index, [zero; 4]);
-        for sample in samples {
-            let (track, mut weight) = (
-                sample.tracks[group],
-                masks[sample.mask as usize + group].load(simd) * sample.weight,
-            );
-            let value = if track.moves() {
-                let first = track.first_row() + N * sample.moment.key as usize;
-                let (keys, fraction) =
-                    (&rows[first..first + 2 * N], f32x8::splat(simd, sample.moment.fraction));
-                let value = unrolled!(i in [0, 1, 2, 3] => if i < N {
-                    let from = keys[i].load(simd);
-                    (keys[N + i].load(simd) - from).mul_add(fraction, from)
-                } else {
-                    zero
-                });
+    rows: &'a [Row],
+    masks: &'a [Row],
+}
+
+impl<S: Simd> Keys<'_, S> {
+    /// Blends groups of `N` rows: rotations if it is 4, and otherwise vectors.
+    #[inline(always)]
+    fn blend_groups<const N: usize>(
+        self,
+        samples: &[Sample<'_>],
+        first_group: usize,
+        poses: &mut Poses,
+        lane: usize,
+    ) {
+        let (first, others) = samples.split_first().expect("a tree plays at least one clip");
+        for (pose, group) in poses.as_chunks_mut::<N>().0.iter_mut().zip(first_group..) {
+            let (value, weight) = self.sample::<N>(first, group);
+            let mut sum = unrolled!(i in [0, 1, 2, 3] => value[i] * weight);
+            for sample in others {
+                let (value, mut weight) = self.sample::<N>(sample, group);
                 if N == 4 {
-                    // Keys are close, so one Newton step restores the length, which would skew the weights.
-                    weight *= dot(value, value).mul_add(-0.5, 1.5);
+                    weight = weight.copysign(dot(sum, value));
                 }
-                value
-            } else {
-                let key = &rows[track.first_row()..track.first_row() + N];
-                unrolled!(i in [0, 1, 2, 3] => if i < N { key[i].load(simd) } else { zero })
-            };
-            if N == 4 {
-                weight = weight.copysign(dot(sum, value));
+                sum = unrolled!(i in [0, 1, 2, 3] => value[i].mul_add(weight, sum[i]));
             }
-            sum = unrolled!(i in [0, 1, 2, 3] => value[i].mul_add(weight, sum[i]));
+            for (characters, component) in pose.iter_mut().zip(&sum) {
+                characters[lane % LANES].store(*component);
+            }
         }
-        for (characters, component) in pose.iter_mut().zip(&sum) {
-            characters[lane % LANES].store(*component);
+    }
+
+    /// One group of one sample, and its weight.
+    #[inline(always)]
+    fn sample<const N: usize>(
+        self,
+        sample: &Sample<'_>,
+        group: usize,
+    ) -> (Components<S>, f32x8<S>) {
+        let track = sample.tracks[group];
+        let weight = self.masks[sample.mask as usize + group].load(self.simd) * sample.weight;
+        if !track.moves() {
+            return (self.load::<N>(&self.rows[track.first_row()..track.first_row() + N]), weight);
         }
+        let (first, fraction) =
+            (track.first_row() + N * sample.moment.key as usize, sample.moment.fraction);
+        let (from, to) = self.rows[first..first + 2 * N].split_at(N);
+        let (from, to) = (self.load::<N>(from), self.load::<N>(to));
+        let step = unrolled!(i in [0, 1, 2, 3] => to[i] - from[i]);
+        let value = unrolled!(i in [0, 1, 2, 3] => step[i].mul_add(fraction, from[i]));
+        if N != 4 {
+            return (value, weight);
+        }
+        // A chord is shorter than its arc's radius, which would skew the weights. Keys are close, so
+        // a first-order correction is enough.
+        (value, dot(step, step).mul_add(sample.moment.sag, 1.0) * weight)
+    }
+
+    #[inline(always)]
+    fn load<const N: usize>(self, rows: &[Row]) -> Components<S> {
+        unrolled!(i in [0, 1, 2, 3] => if i < N { rows[i].load(self.simd) } else { f32x8::splat(self.simd, 0.0) })
     }
 }
 
 #[inline(always)]
-fn dot<S: Simd>(a: [f32x8<S>; 4], b: [f32x8<S>; 4]) -> f32x8<S> {
+fn dot<S: Simd>(a: Components<S>, b: Components<S>) -> f32x8<S> {
     a[0].mul_add(b[0], a[1] * b[1]) + a[2].mul_add(b[2], a[3] * b[3])
 }

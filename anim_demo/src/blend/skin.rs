@@ -133,14 +133,14 @@ fn fetch<S: Simd, const N: usize>(simd: S, value: &Value<N>, floats: &[Row]) -> 
 /// The columns of a quaternion's rotation. It need not be of unit length.
 #[inline(always)]
 fn rotation_matrix<S: Simd>([x, y, z, w]: [f32x8<S>; 4]) -> [[f32x8<S>; 3]; 3] {
-    let scale = f32x8::splat(x.simd, 2.0) / (x.mul_add(x, y * y) + z.mul_add(z, w * w));
-    let (xs, ys, zs) = (x * scale, y * scale, z * scale);
-    let (wx, wy, wz) = (w * xs, w * ys, w * zs);
-    let (but_y, but_z) = ((-y).mul_add(ys, 1.0), (-z).mul_add(zs, 1.0));
+    // The products do not wait for the division.
+    let (zz, wx, wy, wz) = (z * z, w * x, w * y, w * z);
+    let (off_x, off_y, off_z) = (y.mul_add(y, zz), x.mul_add(x, zz), x.mul_add(x, y * y));
+    let scale = f32x8::splat(x.simd, 2.0) / (off_z + w.mul_add(w, zz));
     [
-        [(-y).mul_add(ys, but_z), x.mul_add(ys, wz), x.mul_sub(zs, wy)],
-        [x.mul_sub(ys, wz), (-x).mul_add(xs, but_z), y.mul_add(zs, wx)],
-        [x.mul_add(zs, wy), y.mul_sub(zs, wx), (-x).mul_add(xs, but_y)],
+        [(-off_x).mul_add(scale, 1.0), x.mul_add(y, wz) * scale, x.mul_sub(z, wy) * scale],
+        [x.mul_sub(y, wz) * scale, (-off_y).mul_add(scale, 1.0), y.mul_add(z, wx) * scale],
+        [x.mul_add(z, wy) * scale, y.mul_sub(z, wx) * scale, (-off_z).mul_add(scale, 1.0)],
     ]
 }
 

@@ -149,7 +149,10 @@ fn weight_left(fading: &[Fading]) -> f32 {
 
 /// The part after the point of a number that is not negative. `fract` is a library call on x86-64.
 fn fraction(cycles: f64) -> f64 {
-    if cycles < 1e15 { cycles - cycles as i64 as f64 } else { 0.0 }
+    const ROUNDER: f64 = 1.5 * (1_u64 << 52) as f64;
+    // The nearest whole number to a half less is the floor, or for a whole number may be one below.
+    let fraction = cycles - ((cycles - 0.5 + ROUNDER) - ROUNDER);
+    if (0.0..1.0).contains(&fraction) { fraction } else { 0.0 }
 }
 
 impl Machine {

@@ -88,6 +88,8 @@ pub(crate) struct Moment {
     pub key: u32,
     /// How far it is from that key to the next.
     pub fraction: f32,
+    /// How far the point on a chord is inside the unit sphere, for each unit of its length squared.
+    pub sag: f32,
 }
 
 /// One group's rows in one clip, ready to be added.
@@ -152,7 +154,8 @@ impl Clips {
             .sum::<usize>();
         key = if passed < NEARBY_KEYS { key + passed } else { self.search(header, time) };
         let Key { time: start, rate } = self.keys[header.first_key as usize + key];
-        Moment { key: key as u32, fraction: (time - start) * rate }
+        let fraction = (time - start) * rate;
+        Moment { key: key as u32, fraction, sag: fraction * (0.5 - 0.5 * fraction) }
     }
 
     #[cold]

@@ -13,7 +13,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{
     Case, HEAP,
-    race::{Contender, Race, Row, Unit, timed, turn},
+    race::{Contender, Race, Row, Unit, settled_turn, timed},
 };
 use workload::Workload;
 
@@ -57,7 +57,7 @@ impl Running {
     }
 
     fn turn(&mut self) -> f64 {
-        self.inside(|app| turn(|| app.update()))
+        self.inside(|app| settled_turn(|| app.update()))
     }
 
     fn contender(mut self) -> Contender<'static> {

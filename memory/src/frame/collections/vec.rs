@@ -190,19 +190,23 @@ impl<'r, T> FrameVec<'r, T> {
     #[inline]
     pub fn try_extend(&mut self, values: impl IntoIterator<Item = T>) -> Result<(), OutOfMemory> {
         let mut values = values.into_iter();
-        self.try_reserve(values.size_hint().0)?;
-        while self.fill(&mut values) {
-            let Some(value) = values.next() else { break };
-            self.try_reserve(values.size_hint().0.saturating_add(1))?;
-            self.try_push(value)?;
+        let promised = values.size_hint().0;
+        self.try_reserve(promised)?;
+        // SAFETY: there is now room for that many.
+        if unsafe { self.fill(&mut values, promised) } {
+            values.try_for_each(|value| self.try_push(value))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
-    /// Writes into the spare capacity, with no check for each element, so that the loop vectorises.
-    /// Returns whether it filled up before `values` ended.
+    /// Appends up to `count` values, with no check for room, so that the loop vectorises. Returns
+    /// whether there were that many.
+    ///
+    /// # Safety
+    /// There must be room for `count` more.
     #[inline]
-    fn fill(&mut self, values: &mut impl Iterator<Item = T>) -> bool {
+    unsafe fn fill(&mut self, values: &mut impl Iterator<Item = T>, count: usize) -> bool {
         /// Sets the length, also if the iterator panics.
         struct Written<'a, 'r, T>(&'a mut Vec<T, &'r Region<'r>>, usize);
         impl<T> Drop for Written<'_, '_, T> {
@@ -213,14 +217,15 @@ impl<'r, T> FrameVec<'r, T> {
             }
         }
 
-        let (start, len, capacity) = (self.0.as_mut_ptr(), self.0.len(), self.0.capacity());
+        let (start, len) = (self.0.as_mut_ptr(), self.0.len());
         let mut written = Written(&mut self.0, len);
-        for (index, value) in (len..capacity).zip(values) {
-            // SAFETY: the slot is within the capacity and past the length.
-            unsafe { start.add(index).write(value) };
-            written.1 = index + 1;
+        for _ in 0..count {
+            let Some(value) = values.next() else { return false };
+            // SAFETY: the slot is past the length, and the caller vouches that it is within the capacity.
+            unsafe { start.add(written.1).write(value) };
+            written.1 += 1;
         }
-        written.1 == capacity
+        true
     }
 
     /// Finishes the vector, and frees its spare room. A type with a destructor is refused when the
