@@ -20,6 +20,14 @@ fn item(index: usize) -> Item {
     [index as u64; 4]
 }
 
+/// Our items start on a cache line, so none straddles two. The peers that can are given the same.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Aligned(#[expect(dead_code, reason = "it is only written")] Item);
+
+/// The minimum alignment saves bumpalo a step for each item.
+type TunedBump = Bump<{ align_of::<Item>() }>;
+
 /// Every allocation's address is passed on, so that none can be merged or left out.
 #[inline(always)]
 fn fill<'a>(mut allocate: impl FnMut(Item) -> &'a mut Item) {
@@ -40,15 +48,15 @@ fn small_allocations() -> Vec<Row> {
         world.resource_mut::<FrameArena>().reset();
     });
 
-    let (mut bump, mut per_thread) = (Bump::new(), ThreadLocal::<Bump>::new());
-    let (mut slots, mut reused) = (vec![item(0); COUNT], Vec::new());
+    let (mut bump, mut per_thread) = (TunedBump::with_min_align(), ThreadLocal::<TunedBump>::new());
+    let (mut slots, mut reused) = (vec![Aligned(item(0)); COUNT], Vec::new());
     let race = Race::new(Unit::each_of(COUNT), ours)
         .against(
             "the stores alone",
             None,
             timed(|| {
                 for (index, slot) in slots.iter_mut().enumerate() {
-                    *slot = item(index);
+                    *slot = Aligned(item(index));
                     black_box(slot);
                 }
             }),
@@ -58,13 +66,14 @@ fn small_allocations() -> Vec<Row> {
             None,
             timed(|| {
                 reused.clear();
-                (0..COUNT).for_each(|index| _ = black_box(reused.push_mut(item(index))));
+                (0..COUNT).for_each(|index| _ = black_box(reused.push_mut(Aligned(item(index)))));
             }),
         )
         .against(
             "bumpalo",
             Some(0.9),
             timed(|| {
+                bump.alloc(Aligned(item(0)));
                 fill(|item| bump.alloc(item));
                 bump.reset();
             }),
@@ -73,9 +82,10 @@ fn small_allocations() -> Vec<Row> {
             "ThreadLocal<Bump>",
             Some(2.0),
             timed(|| {
+                per_thread.get_or_default().alloc(Aligned(item(0)));
                 // Looked up for each allocation. Held for the whole loop, it is the row above.
                 fill(|item| per_thread.get_or_default().alloc(item));
-                per_thread.iter_mut().for_each(Bump::reset);
+                per_thread.iter_mut().for_each(TunedBump::reset);
             }),
         );
     #[cfg(feature = "peers")]

@@ -14,6 +14,8 @@ pub struct OutOfMemory {
     pub shortage: Shortage,
     /// The name of the allocator that refused.
     pub allocator: &'static str,
+    /// The setting that would raise its limit.
+    pub(crate) setting: &'static str,
 }
 
 /// Why a request was refused.
@@ -30,14 +32,14 @@ pub enum Shortage {
 
 impl fmt::Display for OutOfMemory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { requested, used, shortage, allocator } = self;
+        let Self { requested, used, shortage, allocator, setting } = self;
         write!(
             f,
             "{allocator} is out of memory: {requested} bytes requested with {used} bytes in use, "
         )?;
         match shortage {
             Shortage::Limit(limit) => {
-                write!(f, "and a limit of {limit} bytes; raise `FrameSettings::limit`")
+                write!(f, "and a limit of {limit} bytes; raise `{setting}`")
             }
             Shortage::System => write!(f, "and the system refused to give more"),
             Shortage::Overflow => write!(f, "and no allocation can be that large"),

@@ -36,6 +36,8 @@
 mod bevy;
 #[cfg(doctest)]
 mod compile_fail;
+#[cfg(all(doctest, feature = "bevy"))]
+mod docs;
 mod error;
 mod frame;
 mod pages;

@@ -16,11 +16,11 @@ fn by_node(model: &SourceModel, rig: &Rig, set: &BoneSet) -> impl Fn(usize) -> f
         .nodes
         .iter()
         .map(|node| {
-            rig.skeleton
-                .names
-                .contains(&node.name)
-                .then(|| set.weight(bone(rig, &node.name)))
-                .unwrap_or(0.0)
+            if rig.skeleton.names.contains(&node.name) {
+                set.weight(bone(rig, &node.name))
+            } else {
+                0.0
+            }
         })
         .collect();
     move |node| weights[node].into()

@@ -138,9 +138,8 @@ pub fn random_model(rng: &mut Rng) -> SourceModel {
         let channels = animated.flat_map(|node| {
             [Property::Rotation, Property::Translation, Property::Scale].map(|part| (node, part))
         });
-        let tracks = channels.filter_map(|(node, property)| {
-            (rng.u8(0..4) == 0).then(|| random_track(node, property, rng))
-        });
+        let chosen: Vec<_> = channels.filter(|_| rng.u8(0..4) == 0).collect();
+        let tracks = chosen.into_iter().map(|(node, property)| random_track(node, property, rng));
         SourceClip { name: String::new(), duration: 2.0, tracks: tracks.collect() }
     };
     let (skins, clips) = (vec![skin(rng), skin(rng)], vec![clip(rng), clip(rng)]);

@@ -19,14 +19,16 @@ use workload::Workload;
 
 const CHARACTERS: usize = 1000;
 
+type Measure = (&'static str, fn(&Workload) -> Vec<Row>);
+
 pub fn cases(models: &Path) -> Vec<Case> {
-    let measures: [(&str, fn(&Workload) -> Vec<Row>); 4] = [
+    let measures: [Measure; 4] = [
         ("1 thread", one_thread),
         ("2 threads", two_threads),
         ("arena share", arena_share),
         ("heap", heap_allocations),
     ];
-    let case = |workload: &Workload, (name, measure): (&str, fn(&Workload) -> Vec<Row>)| {
+    let case = |workload: &Workload, (name, measure): Measure| {
         let workload = workload.clone();
         Case::new(format!("crowd/{}/{name}", workload.name), move || measure(&workload))
     };

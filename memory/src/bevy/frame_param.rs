@@ -86,8 +86,8 @@ unsafe impl<L: ArenaLabel> SystemParam for Frame<'_, L> {
     }
 
     #[inline]
-    unsafe fn get_param<'w, 's>(
-        state: &'s mut Self::State,
+    unsafe fn get_param<'w>(
+        state: &mut Self::State,
         meta: &SystemMeta,
         world: UnsafeWorldCell<'w>,
         tick: Tick,

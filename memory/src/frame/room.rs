@@ -63,7 +63,7 @@ impl<'m> Room<'m> {
 
     #[inline(always)]
     pub fn allocate(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
-        if let Some(start) = self.cursor.bump(layout) {
+        if let Some(start) = self.cursor.bump_if_ample(layout) {
             return Ok(start);
         }
         std::hint::cold_path();

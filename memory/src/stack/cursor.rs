@@ -49,15 +49,23 @@ impl Cursor {
 
     #[inline(always)]
     pub fn bump(&self, layout: Layout) -> Option<NonNull<u8>> {
+        (self.cost(layout) <= self.remaining()).then(|| self.advance(layout))
+    }
+
+    /// [`Self::bump`] with a cheaper test, which allows for the most padding that there could be.
+    #[inline(always)]
+    pub fn bump_if_ample(&self, layout: Layout) -> Option<NonNull<u8>> {
+        (layout.size() + (layout.align() - 1) <= self.remaining()).then(|| self.advance(layout))
+    }
+
+    /// The callers have checked that `layout` fits.
+    #[inline(always)]
+    fn advance(&self, layout: Layout) -> NonNull<u8> {
         let (size, mask) = (layout.size(), layout.align() - 1);
-        // Rounding last leaves two steps, not three, between one allocation and the next. A `Layout`
-        // keeps the sizes from overflowing.
-        let after = (self.top().checked_add((size & !mask) + mask)? & !mask) + (size & mask);
-        if after > self.end() {
-            return None;
-        }
+        // Rounding last leaves two steps, not three, between one allocation and the next.
+        let after = ((self.top() + ((size & !mask) + mask)) & !mask) + (size & mask);
         self.top.set(after);
-        Some(self.pointer(after - size))
+        self.pointer(after - size)
     }
 
     /// `address` is at most the end, and in its allocation.

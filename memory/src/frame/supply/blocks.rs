@@ -138,7 +138,13 @@ impl Blocks {
     }
 
     pub fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        OutOfMemory { requested, used: self.used, shortage, allocator: self.name }
+        OutOfMemory {
+            requested,
+            used: self.used,
+            shortage,
+            allocator: self.name,
+            setting: "FrameSettings::limit",
+        }
     }
 
     /// The size of a single block that would have served this frame so far.
