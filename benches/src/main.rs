@@ -3,6 +3,7 @@
 mod crowd;
 mod frame;
 mod heaps;
+mod pool;
 mod race;
 mod table;
 
@@ -48,7 +49,7 @@ impl Case {
 
 fn main() -> io::Result<ExitCode> {
     let args = Args::parse();
-    let all = frame::cases().into_iter().chain(crowd::cases(&args.models));
+    let all = frame::cases().into_iter().chain(crowd::cases(&args.models)).chain(pool::cases());
     let (cases, others): (Vec<_>, Vec<_>) =
         all.partition(|case| case.name.contains(args.filter.as_deref().unwrap_or("")));
     if cases.is_empty() {

@@ -28,6 +28,7 @@
 //! | allocate in an exclusive system | [`OwnedLease`] |
 //! | keep data for a tick, a render frame or N frames | [`ArenaLabel`] |
 //! | set a budget or a limit | [`FrameSettings`] |
+//! | keep many short-lived values of one type | [`Pool`], [`ParticlePool`] |
 //! | count the heap allocations that remain | [`CountingAllocator`] |
 //!
 //! Without the default `bevy` feature, drive a [`FrameArena`] yourself.
@@ -41,6 +42,7 @@ mod docs;
 mod error;
 mod frame;
 mod pages;
+mod pool;
 mod stack;
 mod stats;
 
@@ -49,15 +51,17 @@ pub use bevy::*;
 pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
 pub use pages::Trim;
-pub use stats::{ArenaStats, CountingAllocator, HeapCalls};
+pub use pool::*;
+pub use stats::{ArenaStats, CountingAllocator, HeapCalls, PoolStats};
 pub use {allocator_api2, bumpalo, hashbrown};
 
 /// The names that most games need.
 pub mod prelude {
     pub use crate::{
         Collector, FixedStep, FrameArena, FrameMap, FrameMut, FrameRef, FrameSet, FrameSettings,
-        FrameString, FrameVec, Lane, Lasting, Limit, OutOfMemory, Region, RenderFrame, Trim,
+        FrameString, FrameVec, Lane, Lasting, Limit, OutOfMemory, ParticlePool, Pool, PoolFull,
+        PoolHandle, PoolSettings, Region, RenderFrame, Trim, WhenFull,
     };
     #[cfg(feature = "bevy")]
-    pub use crate::{Frame, FrameMemoryPlugin};
+    pub use crate::{Frame, FrameMemoryPlugin, PoolPlugin};
 }

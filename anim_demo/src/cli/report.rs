@@ -6,12 +6,13 @@ use std::{
 };
 
 use bevy_ecs::world::World;
-use bevy_frame_memory::FrameArena;
+use bevy_frame_memory::{FrameArena, Handles, NoHandles, Pool, PoolKind, PoolStats};
+use bytemuck::Pod;
 use indicatif::{BinaryBytes, HumanCount};
 use serde::Serialize;
 
 use super::args::RunArgs;
-use crate::scene::{Cast, SkinningBuffer};
+use crate::scene::{Bullet, Cast, SkinningBuffer, Spark};
 
 /// One timed `App::update`.
 pub(super) struct Frame {
@@ -34,7 +35,34 @@ pub(super) struct Report {
     heap_allocations_per_frame: f64,
     arena_peak_bytes: usize,
     arena_retained_bytes: usize,
+    /// Absent with `--blend`, as are the particles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bullets: Option<PoolUse>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    particles: Option<PoolUse>,
     checksum: String,
+}
+
+#[derive(Serialize)]
+struct PoolUse {
+    live: usize,
+    peak: usize,
+    capacity: usize,
+    refused: u64,
+    replaced: u64,
+}
+
+impl PoolUse {
+    /// Also adds the pool's values to `checksum`.
+    fn of<T: Pod + Send + Sync, K: PoolKind>(
+        world: &World,
+        checksum: &mut impl Hasher,
+    ) -> Option<Self> {
+        let pool = world.get_resource::<Pool<T, K>>()?;
+        checksum.write(bytemuck::cast_slice(pool.as_slice()));
+        let PoolStats { len, peak, capacity, refusals, replacements, .. } = pool.stats();
+        Some(Self { live: len, peak, capacity, refused: refusals, replaced: replacements })
+    }
 }
 
 #[derive(Serialize)]
@@ -90,6 +118,8 @@ impl Report {
             heap_allocations_per_frame: mean(|frame| frame.heap_allocations.into()),
             arena_peak_bytes: arena.peak,
             arena_retained_bytes: arena.retained,
+            bullets: PoolUse::of::<Bullet, Handles>(world, &mut checksum),
+            particles: PoolUse::of::<Spark, NoHandles>(world, &mut checksum),
             checksum: format!("{:016x}", checksum.finish()),
         }
     }
@@ -122,6 +152,15 @@ impl Report {
         let [peak, retained] = [self.arena_peak_bytes, self.arena_retained_bytes]
             .map(|bytes| BinaryBytes(bytes as u64));
         writeln!(out, "frame arena       {peak} at its peak, {retained} retained")?;
+        for (name, pool) in [("bullets", &self.bullets), ("particles", &self.particles)] {
+            let Some(PoolUse { live, peak, capacity, refused, replaced }) = *pool else { continue };
+            let [live, peak, capacity] =
+                [live, peak, capacity].map(|count| HumanCount(count as u64));
+            writeln!(
+                out,
+                "{name:18}{live} live, {peak} at the peak, of {capacity}; {refused} refused, {replaced} replaced"
+            )?;
+        }
         writeln!(out, "heap allocations  {} a frame", self.heap_allocations_per_frame as f32)?;
         writeln!(out, "checksum          {}", self.checksum)
     }

@@ -15,13 +15,9 @@ const ACTIONS: [(&[&str], bool); 6] = [
     (&["roll", "dodge"], false),
     (&["attack", "kick"], false),
 ];
-const GESTURES: [&[&str]; 5] = [
-    &["wave"],
-    &["aim", "shoot"],
-    &["cheer", "thumbs"],
-    &["punch", "throw"],
-    &["talk", "interact", "yes"],
-];
+const AIMING: &[&str] = &["aim", "shoot"];
+const GESTURES: [&[&str]; 5] =
+    [&["wave"], AIMING, &["cheer", "thumbs"], &["punch", "throw"], &["talk", "interact", "yes"]];
 /// Variants that travel, go the wrong way, or are only part of a move.
 const AVOIDED: [&str; 12] = [
     "rm",
@@ -48,6 +44,8 @@ pub struct Repertoire {
     pub actions: Vec<(ClipId, bool)>,
     /// The upper-body clips.
     pub gestures: Vec<ClipId>,
+    /// Which of the gestures takes aim, if one does.
+    pub aiming: Option<usize>,
     /// The graph.
     pub layers: Vec<Layer>,
 }
@@ -95,7 +93,8 @@ pub fn guess(rig: &Rig) -> Repertoire {
             .filter(|_| !gestures.is_empty())
             .map(|waist| upper_body(rig, waist, gaits[0].1, &gestures)),
     );
-    Repertoire { gaits, actions, gestures, layers }
+    let names: Vec<_> = gestures.iter().map(|clip| words(&rig.clip_names[clip.index()])).collect();
+    Repertoire { aiming: best_match(names.iter(), AIMING), gaits, actions, gestures, layers }
 }
 
 /// It drives every bone, so that the arms swing with the legs until a gesture takes them over.

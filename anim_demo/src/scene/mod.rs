@@ -1,11 +1,12 @@
 //! The crowd as a Bevy schedule.
 //!
-//! Each frame, in `Update`: characters wander, the camera moves and culls them, every state machine
+//! Each frame, in `Update`: characters wander and fire, bullets and sparks fly, the camera moves and culls them, every state machine
 //! advances, the visible characters' trees are built in the frame arena, and those are evaluated
 //! into the [`SkinningBuffer`]. The systems spread their work over the current rayon pool.
 
 mod animate;
 mod camera;
+mod gunfire;
 mod tasks;
 mod wander;
 
@@ -25,6 +26,7 @@ use crate::{
 };
 pub use animate::{BlendTrees, SkinningBuffer, Squad};
 pub use camera::{Camera, Visible};
+pub use gunfire::{Bullet, Spark};
 pub use wander::Habits;
 
 /// The fixed step, in seconds.
@@ -132,7 +134,9 @@ impl Scene {
             .add_systems(
                 Update,
                 (
-                    wander::wander.run_if(resource_exists::<Habits>),
+                    (wander::wander, gunfire::fire, gunfire::fly_bullets, gunfire::fade_sparks)
+                        .chain()
+                        .run_if(resource_exists::<Habits>),
                     camera::travel.run_if(resource_exists::<Camera>),
                     camera::cull,
                     animate::advance,
@@ -141,6 +145,9 @@ impl Scene {
                 )
                     .chain(),
             );
+        if habits.is_some() {
+            gunfire::add_pools(&mut app, characters);
+        }
         spawn(app.world_mut(), &cast, habits, characters, &mut Rng::with_seed(seed));
         app.insert_resource(cast);
 
@@ -168,9 +175,9 @@ fn spawn(world: &mut World, cast: &Cast, habits: Option<Habits>, characters: usi
         world.spawn_batch((0..characters).map(|index| character(index, rng)));
         return;
     };
-    world.spawn_batch(
-        (0..characters).map(|index| (character(index, rng), wander::Mind::new(rng.fork()))),
-    );
+    world.spawn_batch((0..characters).map(|index| {
+        (character(index, rng), wander::Mind::new(rng.fork()), gunfire::Gun::new(index, rng))
+    }));
     world.insert_resource(habits);
     world.insert_resource(wander::Field { half_width });
     world.insert_resource(Camera::new(half_width, cast.rig.skeleton.size));

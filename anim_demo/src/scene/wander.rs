@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use fastrand::Rng;
 
-use super::{LIGHT_TASK, Placement, STEP, tasks::share};
+use super::{LIGHT_TASK, Placement, STEP, gunfire::Gun, tasks::share};
 use crate::{
     graph::{Parameters, Repertoire},
     rig::Rig,
@@ -21,6 +21,8 @@ pub struct Habits {
     /// For each action, how long it lasts if it does not repeat.
     actions: Vec<Option<f32>>,
     gestures: usize,
+    /// The gesture during which a character fires. Without one, it fires now and then.
+    aiming: Option<usize>,
     /// In the model's units a second, at a walk and at a run.
     speeds: [f32; 2],
 }
@@ -36,6 +38,7 @@ impl Habits {
                 .map(|&(clip, repeats)| (!repeats).then(|| rig.clips.duration(clip)))
                 .collect(),
             gestures: repertoire.gestures.len(),
+            aiming: repertoire.aiming,
             speeds: [0.7, 2.0].map(|widths| widths * rig.skeleton.size),
         }
     }
@@ -66,7 +69,7 @@ impl Mind {
         Self { rng, seconds_to_next_choice: 0.0, wanted_gait: 0.0, turn: 0.0 }
     }
 
-    fn choose(&mut self, habits: &Habits, parameters: &mut Parameters) {
+    fn choose(&mut self, habits: &Habits, parameters: &mut Parameters, gun: &mut Gun) {
         let rng = &mut self.rng;
         // Some choices come soon enough to interrupt the fade of the one before.
         self.seconds_to_next_choice = 0.1 + 4.0 * rng.f32();
@@ -79,6 +82,8 @@ impl Mind {
             (sometimes(habits.actions.len(), 0.2), sometimes(habits.gestures, 0.3));
         parameters[Repertoire::ACTION] = action as f32;
         parameters[Repertoire::GESTURE] = gesture as f32;
+        gun.trigger_held =
+            habits.aiming.map_or_else(|| rng.f32() < 0.1, |aiming| gesture as usize == aiming + 1);
 
         let (slowest, fastest) = (habits.gaits[0], habits.gaits[habits.gaits.len() - 1]);
         // A part of the range lies past each end, so that some stand quite still and some run flat out.
@@ -97,10 +102,11 @@ impl Mind {
         field: &Field,
         parameters: &mut Parameters,
         placement: &mut Placement,
+        gun: &mut Gun,
     ) {
         self.seconds_to_next_choice -= STEP;
         if self.seconds_to_next_choice <= 0.0 {
-            self.choose(habits, parameters);
+            self.choose(habits, parameters, gun);
         }
         let gait = &mut parameters[Repertoire::GAIT];
         *gait += (self.wanted_gait - *gait).clamp(-GAIT_PER_SECOND * STEP, GAIT_PER_SECOND * STEP);
@@ -119,21 +125,21 @@ impl Mind {
 pub(super) fn wander(
     habits: Res<Habits>,
     field: Res<Field>,
-    mut characters: Query<(&mut Mind, &mut Parameters, &mut Placement)>,
+    mut characters: Query<(&mut Mind, &mut Parameters, &mut Placement, &mut Gun)>,
 ) {
-    for (mut minds, mut parameters, mut placements) in
+    for (mut minds, mut parameters, mut placements, mut guns) in
         characters.contiguous_iter_mut().expect("these components are stored in tables")
     {
         let tasks = minds
             .chunks_mut(LIGHT_TASK)
             .zip(parameters.chunks_mut(LIGHT_TASK))
-            .zip(placements.chunks_mut(LIGHT_TASK));
+            .zip(placements.chunks_mut(LIGHT_TASK).zip(guns.chunks_mut(LIGHT_TASK)));
         share(tasks, |tasks| {
-            for ((minds, parameters), placements) in tasks {
-                for ((mind, parameters), placement) in
-                    minds.iter_mut().zip(parameters).zip(placements)
+            for ((minds, parameters), (placements, guns)) in tasks {
+                for ((mind, parameters), (placement, gun)) in
+                    minds.iter_mut().zip(parameters).zip(placements.iter_mut().zip(guns))
                 {
-                    mind.step(&habits, &field, parameters, placement);
+                    mind.step(&habits, &field, parameters, placement, gun);
                 }
             }
         });

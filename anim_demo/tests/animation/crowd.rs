@@ -3,12 +3,12 @@ use std::collections::{HashMap, HashSet};
 use anim_demo::{
     bake::bake,
     graph::{Animator, Graph, guess},
-    scene::{Camera, Cast, Habits, Placement, Scene, SkinningBuffer, Visible},
+    scene::{Bullet, Camera, Cast, Habits, Placement, Scene, SkinningBuffer, Spark, Visible},
     source::Interpolation,
 };
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_frame_memory::FrameArena;
+use bevy_frame_memory::prelude::*;
 use glam::{Mat4, Vec3};
 
 use crate::fixtures::*;
@@ -112,6 +112,36 @@ fn a_character_posed_far_outside_its_bind_pose_is_not_culled() {
         ));
     }
     assert!(reaching_in > 5 && seen.len() < 900, "{reaching_in} {}", seen.len());
+}
+
+#[test]
+fn bullets_burst_on_characters_and_on_the_ground_alike_for_any_thread_count() {
+    let frames = |threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut app = scene(32_000, 2).into_app().unwrap();
+
+            let frame = |_| {
+                app.update();
+                let (bullets, sparks) = (
+                    app.world().resource::<Pool<Bullet>>(),
+                    app.world().resource::<ParticlePool<Spark>>(),
+                );
+                (bullets.as_slice().to_vec(), sparks.as_slice().to_vec())
+            };
+            (0..45).map(frame).collect::<Vec<_>>()
+        })
+    };
+    let alone = frames(1);
+    assert!(alone == frames(5));
+    let (bullets, sparks) = &alone[44];
+    assert!(
+        bullets.len() > 2500 && bullets.iter().all(|bullet| bullet.position.y > 0.0),
+        "{}",
+        bullets.len()
+    );
+    // No bullet has reached the ground after 20 frames, so those sparks are from characters.
+    assert!(!alone[20].1.is_empty() && alone[20].1.iter().all(|spark| spark.position.y > 0.0));
+    assert!(sparks.iter().any(|spark| spark.position.y <= 0.0));
 }
 
 #[test]

@@ -23,6 +23,9 @@ fn the_report_has_its_fields_and_a_warm_frame_makes_no_heap_allocation() {
         assert_eq!(report["heap_allocations_per_frame"], 0.0);
         assert!(report["arena_peak_bytes"].as_u64().unwrap() > characters as u64);
         assert!(report["characters_animated"]["max"].as_i64().unwrap() < characters);
+        assert!(
+            ["bullets", "particles"].iter().all(|pool| report[pool]["live"].as_u64().unwrap() > 0)
+        );
         let times =
             ["p50", "p95", "p99", "max"].map(|name| report["frame_ms"][name].as_f64().unwrap());
         assert!(times[0] > 0.0 && times.is_sorted());

@@ -2,33 +2,16 @@
 
 use std::{
     marker::PhantomData,
-    mem,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
 };
 
-use bevy_app::{AppLabel, FixedMainScheduleOrder, InternedAppLabel, MainScheduleOrder, prelude::*};
-use bevy_ecs::{
-    prelude::*,
-    schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
-};
+use bevy_app::{AppLabel, InternedAppLabel, prelude::*};
 
+use super::schedules::{on_fixed_reset, on_frame_reset};
 use crate::{ArenaLabel, FixedStep, FrameArena, FrameSettings, Lasting, MainFrame, RenderFrame};
-
-/// Runs before `First`, and resets the arenas that follow the frame. Render extraction follows
-/// `Last`, so it can still read the frame's data.
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FrameReset;
-
-/// Runs before `FixedFirst`, and resets the arenas that follow the fixed step.
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FixedFrameReset;
-
-/// The systems that reset arenas. One that runs before them sees the whole of the frame that has ended.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FrameResetSystems;
 
 /// Inserts a [`FrameArena`] and resets it. Add one for each lifetime that the game needs.
 ///
@@ -127,20 +110,8 @@ impl<L: ArenaLabel> Plugin for FrameMemoryPlugin<L> {
     fn build(&self, app: &mut App) {
         let arena = FrameArena::<L>::labelled(self.settings);
         match &self.clock {
-            Clock::Frame => {
-                run_first(
-                    &mut app.world_mut().get_resource_or_init::<MainScheduleOrder>().labels,
-                    FrameReset,
-                );
-                reset_in(app, FrameReset, arena);
-            }
-            Clock::FixedStep => {
-                run_first(
-                    &mut app.world_mut().get_resource_or_init::<FixedMainScheduleOrder>().labels,
-                    FixedFrameReset,
-                );
-                reset_in(app, FixedFrameReset, arena);
-            }
+            Clock::Frame => on_frame_reset(app.insert_resource(arena), FrameArena::<L>::reset),
+            Clock::FixedStep => on_fixed_reset(app.insert_resource(arena), FrameArena::<L>::reset),
             Clock::Extraction { sub_app, .. } => {
                 let missing = || {
                     panic!(
@@ -156,31 +127,5 @@ impl<L: ArenaLabel> Plugin for FrameMemoryPlugin<L> {
     /// A later plugin may have replaced the extract function, and the arena would then grow for ever.
     fn finish(&self, app: &mut App) {
         self.hook_extraction(app);
-    }
-}
-
-fn run_first(order: &mut Vec<InternedScheduleLabel>, schedule: impl ScheduleLabel) {
-    if !order.contains(&schedule.intern()) {
-        order.insert(0, schedule.intern());
-    }
-}
-
-fn reset_in<L: ArenaLabel>(
-    app: &mut App,
-    schedule: impl ScheduleLabel + Copy,
-    arena: FrameArena<L>,
-) {
-    app.insert_resource(arena).add_systems(schedule, reset::<L>.in_set(FrameResetSystems));
-    // The multi-threaded executor would cost more than the reset, and allocates.
-    app.edit_schedule(schedule, |schedule| {
-        schedule.set_executor(SingleThreadedExecutor::new());
-    });
-}
-
-fn reset<L: ArenaLabel>(arena: Option<ResMut<FrameArena<L>>>, mut started: Local<bool>) {
-    if mem::replace(&mut *started, true)
-        && let Some(mut arena) = arena
-    {
-        arena.reset();
     }
 }

@@ -2,6 +2,10 @@
 
 mod frame_param;
 mod frame_plugin;
+mod pool_plugin;
+mod schedules;
 
 pub use frame_param::Frame;
-pub use frame_plugin::{FixedFrameReset, FrameMemoryPlugin, FrameReset, FrameResetSystems};
+pub use frame_plugin::FrameMemoryPlugin;
+pub use pool_plugin::{MergeSpawnsSystems, PoolPlugin};
+pub use schedules::{FixedFrameReset, FrameReset, FrameResetSystems};

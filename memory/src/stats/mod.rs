@@ -2,6 +2,8 @@
 
 mod arena;
 mod counting;
+mod pool;
 
 pub use arena::ArenaStats;
 pub use counting::{CountingAllocator, HeapCalls};
+pub use pool::PoolStats;

@@ -1,6 +1,7 @@
 //! The arenas in a Bevy app.
 
 mod lifetimes;
+mod pools;
 #[path = "../support/mod.rs"]
 mod support;
 mod systems;

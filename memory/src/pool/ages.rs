@@ -1,0 +1,81 @@
+//! The order in which a pool's values came, as a list that follows them when they move.
+
+use std::collections::TryReserveError;
+
+use super::sizing::{shrink, try_reserve_total};
+
+/// A ring of links. The first is the ring's own, between the newest value and the oldest, and the
+/// value at index `i` has link `i + 1`.
+#[derive(Debug)]
+pub(super) struct Ages(Vec<Link>);
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Link {
+    older: u32,
+    newer: u32,
+}
+
+impl Ages {
+    pub const BYTES: usize = size_of::<Link>();
+
+    pub fn new() -> Self {
+        Self(vec![Link::default()])
+    }
+
+    pub fn grow(&mut self, capacity: usize) -> Result<(), TryReserveError> {
+        try_reserve_total(&mut self.0, capacity + 1)
+    }
+
+    pub fn shrink(&mut self, capacity: usize) {
+        shrink(&mut self.0, capacity + 1);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.truncate(1);
+        self.0[0] = Link::default();
+    }
+
+    /// Notes a new value after the last.
+    #[inline]
+    pub fn push(&mut self) {
+        self.0.push(Link::default());
+        self.link_as_newest(self.0.len() - 1);
+    }
+
+    /// Makes the oldest value the newest, and returns its index.
+    #[inline]
+    pub fn renew_oldest(&mut self) -> Option<usize> {
+        let index = (self.0[0].newer as usize).checked_sub(1)?;
+        self.unlink(index + 1);
+        self.link_as_newest(index + 1);
+        Some(index)
+    }
+
+    #[inline]
+    pub fn swap_remove(&mut self, index: usize) {
+        self.unlink(index + 1);
+        self.0.swap_remove(index + 1);
+        if let Some(&moved) = self.0.get(index + 1) {
+            self.link(index + 1, moved);
+        }
+    }
+
+    #[inline]
+    fn unlink(&mut self, at: usize) {
+        let Link { older, newer } = self.0[at];
+        self.0[older as usize].newer = newer;
+        self.0[newer as usize].older = older;
+    }
+
+    #[inline]
+    fn link_as_newest(&mut self, at: usize) {
+        self.link(at, Link { older: self.0[0].older, newer: 0 });
+    }
+
+    #[inline]
+    fn link(&mut self, at: usize, between: Link) {
+        self.0[at] = between;
+        self.0[between.older as usize].newer = at as u32;
+        self.0[between.newer as usize].older = at as u32;
+    }
+}

@@ -1,0 +1,271 @@
+//! Handles, and the table that keeps them pointing at their values.
+
+use std::{
+    collections::TryReserveError,
+    fmt,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use super::sizing::{shrink, try_reserve_total};
+
+/// Names one value of one [`Pool`](crate::Pool), wherever in the pool it moves to.
+///
+/// Once the value is removed, and in any other pool, it is refused for ever. So is the default handle.
+pub struct PoolHandle<T> {
+    key: Key,
+    pool: u64,
+    marker: PhantomData<fn() -> T>,
+}
+
+/// Whether a pool gives out handles: [`Handles`] or [`NoHandles`].
+pub trait PoolKind: Table + Send + Sync + 'static {}
+
+/// What a kind of pool keeps beside its values. Indices are those of the values.
+pub trait Table: Sized {
+    /// What inserting returns.
+    type Handle<T>;
+    /// The table's bytes for each value.
+    const BYTES: usize;
+
+    fn new() -> Self;
+    /// Makes the capacity at least this.
+    fn grow(&mut self, capacity: usize) -> Result<(), TryReserveError>;
+    /// Gives up the room past `capacity`, where there are no values.
+    fn shrink(&mut self, capacity: usize);
+    /// Notes a new value at `index`, in place of any that was there.
+    fn occupy<T>(&mut self, index: usize) -> Self::Handle<T>;
+    /// Notes that the value at `index` is gone, and the one at `last` has moved there.
+    fn swap_remove(&mut self, index: usize, last: usize);
+}
+
+/// The kind of a [`ParticlePool`](crate::ParticlePool), which keeps nothing but its values.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct NoHandles;
+
+impl PoolKind for NoHandles {}
+
+impl Table for NoHandles {
+    type Handle<T> = ();
+    const BYTES: usize = 0;
+
+    fn new() -> Self {
+        Self
+    }
+
+    fn grow(&mut self, _: usize) -> Result<(), TryReserveError> {
+        Ok(())
+    }
+
+    fn shrink(&mut self, _: usize) {}
+
+    #[inline]
+    fn occupy<T>(&mut self, _: usize) {}
+
+    #[inline]
+    fn swap_remove(&mut self, _: usize, _: usize) {}
+}
+
+/// The kind of an ordinary [`Pool`](crate::Pool), which keeps 12 bytes for each value to find it by its handle.
+#[derive(Debug)]
+pub struct Handles {
+    pool: u64,
+    /// The key of each value, and after those the free keys. A key's generation goes up as it is
+    /// reused, so removing a value writes nothing for its own key, and clearing writes nothing at all.
+    keys: Vec<Key>,
+    /// For each slot, where its key was last placed, or [`RETIRED`].
+    places: Vec<u32>,
+    /// No key that shrinking has dropped had a later generation.
+    dropped_generation: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C, align(8))]
+struct Key {
+    slot: u32,
+    generation: u32,
+}
+
+/// A slot that has used up its generations, and is never used again.
+const RETIRED: u32 = u32::MAX;
+
+impl PoolKind for Handles {}
+
+impl Table for Handles {
+    type Handle<T> = PoolHandle<T>;
+    const BYTES: usize = size_of::<Key>() + size_of::<u32>();
+
+    fn new() -> Self {
+        // Zero is the default handle's.
+        static NEXT_POOL: AtomicU64 = AtomicU64::new(1);
+        Self {
+            pool: NEXT_POOL.fetch_add(1, Relaxed),
+            keys: Vec::new(),
+            places: Vec::new(),
+            dropped_generation: 0,
+        }
+    }
+
+    fn grow(&mut self, capacity: usize) -> Result<(), TryReserveError> {
+        try_reserve_total(&mut self.keys, capacity)?;
+        let retired = self.places.iter().filter(|&&place| place == RETIRED).count();
+        try_reserve_total(&mut self.places, capacity + retired)?;
+        self.place_free_keys();
+        let mut slot = 0;
+        while self.keys.len() < capacity {
+            if slot == self.places.len() {
+                self.places.push(0);
+            }
+            let place = self.places[slot];
+            if place != RETIRED
+                && self.keys.get(place as usize).is_none_or(|key| key.slot as usize != slot)
+            {
+                self.keys.push(Key { slot: slot as u32, generation: self.dropped_generation });
+            }
+            slot += 1;
+        }
+        Ok(())
+    }
+
+    fn shrink(&mut self, capacity: usize) {
+        for key in self.keys.drain(capacity.min(self.keys.len())..) {
+            // New keys start from the dropped generation, so it must leave them most of their range.
+            if key.generation > u32::MAX / 2 {
+                self.places[key.slot as usize] = RETIRED;
+            } else {
+                self.dropped_generation = self.dropped_generation.max(key.generation);
+            }
+        }
+        let last_retired = self.places.iter().rposition(|&place| place == RETIRED);
+        let slots = self
+            .keys
+            .iter()
+            .map(|key| key.slot as usize)
+            .chain(last_retired)
+            .max()
+            .map_or(0, |slot| slot + 1);
+        self.places.truncate(slots);
+        shrink(&mut self.places, slots);
+        shrink(&mut self.keys, capacity);
+    }
+
+    #[inline]
+    fn occupy<T>(&mut self, index: usize) -> PoolHandle<T> {
+        let old = self.keys[index];
+        let key = match old.generation.checked_add(1) {
+            Some(generation) => Key { generation, ..old },
+            None => self.retire(old),
+        };
+        self.keys[index] = key;
+        self.places[key.slot as usize] = index as u32;
+        self.handle(key)
+    }
+
+    #[inline]
+    fn swap_remove(&mut self, index: usize, last: usize) {
+        let (gone, moved) = (self.keys[index], self.keys[last]);
+        (self.keys[index], self.keys[last]) = (moved, gone);
+        self.places[moved.slot as usize] = index as u32;
+    }
+}
+
+impl Handles {
+    /// Where the value of `handle` is, among the first `len`.
+    #[inline]
+    pub(super) fn find<T>(&self, handle: PoolHandle<T>, len: usize) -> Option<usize> {
+        let index = *self.places.get(handle.key.slot as usize)? as usize;
+        (handle.pool == self.pool && index < len && self.keys[index] == handle.key).then_some(index)
+    }
+
+    /// The handle of the value at `index`.
+    #[inline]
+    pub(super) fn handle_at<T>(&self, index: usize) -> PoolHandle<T> {
+        self.handle(self.keys[index])
+    }
+
+    #[inline]
+    fn handle<T>(&self, key: Key) -> PoolHandle<T> {
+        PoolHandle { key, pool: self.pool, marker: PhantomData }
+    }
+
+    /// Lets `places` tell which slots have a key.
+    fn place_free_keys(&mut self) {
+        for (key, place) in self.keys.iter().zip(0..) {
+            self.places[key.slot as usize] = place;
+        }
+    }
+
+    /// Gives a key that has been used four billion times a new slot.
+    #[cold]
+    fn retire(&mut self, key: Key) -> Key {
+        self.places[key.slot as usize] = RETIRED;
+        let slot =
+            u32::try_from(self.places.len()).expect("using up every slot would take 2^63 inserts");
+        self.places.push(0);
+        Key { slot, generation: self.dropped_generation + 1 }
+    }
+}
+
+impl<T> Default for PoolHandle<T> {
+    fn default() -> Self {
+        Self { key: Key::default(), pool: 0, marker: PhantomData }
+    }
+}
+
+impl<T> Clone for PoolHandle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for PoolHandle<T> {}
+
+impl<T> PartialEq for PoolHandle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.key, self.pool) == (other.key, other.pool)
+    }
+}
+
+impl<T> Eq for PoolHandle<T> {}
+
+impl<T> Hash for PoolHandle<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.key, self.pool).hash(state);
+    }
+}
+
+impl<T> fmt::Debug for PoolHandle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PoolHandle({}v{} of pool {})", self.key.slot, self.key.generation, self.pool)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn no_handle_repeats_past_the_last_generation_or_after_shrinking_and_regrowing() {
+        let mut table = Handles::new();
+        table.grow(3).unwrap();
+        let mut seen: HashSet<PoolHandle<()>> = (0..3).map(|index| table.occupy(index)).collect();
+        table.keys[0].generation = u32::MAX - 3;
+        table.keys[2].generation = u32::MAX - 1;
+
+        for round in 0..12 {
+            let newest: Vec<PoolHandle<()>> = (0..3).map(|index| table.occupy(index)).collect();
+            assert!(seen.iter().all(|&old| table.find(old, 3).is_none()), "round {round}");
+            assert!(
+                newest.iter().zip(0..).all(|(&handle, index)| table.find(handle, 3) == Some(index))
+            );
+            seen.extend(newest);
+            table.shrink(if round < 6 { 1 } else { 0 });
+            table.grow(3).unwrap();
+        }
+        assert_eq!(table.places.iter().filter(|&&place| place == RETIRED).count(), 2);
+    }
+}

@@ -1,0 +1,166 @@
+//! How a pool grows and shrinks.
+//!
+//! Invariant: only the pages of a vector's spare room are discarded.
+
+use std::{collections::TryReserveError, mem, ptr::NonNull};
+
+use web_time::Instant;
+
+use super::{Pool, PoolKind, PoolSettings, WhenFull, ages::Ages, values::WORD};
+use crate::{
+    OutOfMemory, PoolStats, Shortage, Trim,
+    pages::{self, RecentPeak},
+    stack::Span,
+};
+
+/// Tables hold indices as `u32`, and have room left for slots that retire.
+const MOST_VALUES: usize = i32::MAX as usize;
+
+pub(super) struct Sizing {
+    /// The most values in this frame, up to the last removal.
+    frame_peak: usize,
+    /// How many values' pages may be resident.
+    touched: usize,
+    recent_values: RecentPeak,
+    recent_spawns: RecentPeak,
+}
+
+impl Sizing {
+    pub fn new(trim: Trim) -> Self {
+        let recent = || RecentPeak::new(trim, Instant::now());
+        Self { frame_peak: 0, touched: 0, recent_values: recent(), recent_spawns: recent() }
+    }
+}
+
+impl<T, K: PoolKind> Pool<T, K> {
+    /// The values that it has room for now.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.stats.capacity
+    }
+
+    /// The settings that the pool was made with.
+    pub fn settings(&self) -> PoolSettings {
+        self.settings
+    }
+
+    /// The pool's counters.
+    pub fn stats(&self) -> PoolStats {
+        let len = self.values.len();
+        PoolStats { len, peak: self.stats.peak.max(self.sizing.frame_peak).max(len), ..self.stats }
+    }
+
+    /// Raises the capacity to `capacity`, whatever the pool does when full.
+    pub fn grow_to(&mut self, capacity: usize) -> Result<(), OutOfMemory> {
+        if capacity <= self.stats.capacity {
+            return Ok(());
+        }
+        let bytes = (capacity - self.stats.capacity).saturating_mul(self.bytes_per_value());
+        if capacity > MOST_VALUES {
+            return Err(self.out_of_memory(bytes, Shortage::Overflow));
+        }
+        self.reserve_all(capacity).map_err(|_| self.out_of_memory(bytes, Shortage::System))?;
+        self.stats.capacity = capacity;
+        Ok(())
+    }
+
+    fn reserve_all(&mut self, capacity: usize) -> Result<(), TryReserveError> {
+        try_reserve_total(&mut self.values, capacity)?;
+        try_reserve_total(&mut self.verdicts, capacity.div_ceil(WORD))?;
+        self.verdicts.resize(capacity.div_ceil(WORD), 0);
+        self.ages.iter_mut().try_for_each(|ages| ages.grow(capacity))?;
+        self.table.grow(capacity)
+    }
+
+    pub(super) fn double(&mut self) -> Result<(), OutOfMemory> {
+        let capacity = self.stats.capacity;
+        self.grow_to((2 * capacity).clamp(WORD, MOST_VALUES).max(capacity + 1))?;
+        self.stats.growths += 1;
+        Ok(())
+    }
+
+    /// Lowers the capacity to `capacity`, or to the number of values, and gives the memory back.
+    /// Handles stay as they were: the live ones work, and the stale ones are still refused.
+    pub fn shrink_to(&mut self, capacity: usize) {
+        let capacity = capacity.clamp(self.values.len(), self.stats.capacity);
+        self.stats.capacity = capacity;
+        self.sizing.touched = self.sizing.touched.min(capacity);
+        shrink(&mut self.values, capacity);
+        self.verdicts.truncate(capacity.div_ceil(WORD));
+        shrink(&mut self.verdicts, 0);
+        self.ages.iter_mut().for_each(|ages| ages.shrink(capacity));
+        self.table.shrink(capacity);
+    }
+
+    /// Empties the pool if [`PoolSettings::clear_each_frame`] says so, and gives back memory that it has
+    /// not needed lately. `PoolPlugin` calls this as each frame begins.
+    pub fn end_frame(&mut self) {
+        self.note_peak();
+        let (now, frame_peak) = (Instant::now(), mem::take(&mut self.sizing.frame_peak));
+        self.stats.peak = self.stats.peak.max(frame_peak);
+        self.sizing.touched = self.sizing.touched.max(frame_peak);
+        let peak = self.sizing.recent_values.observe(frame_peak, now);
+        let spawns = self.sizing.recent_spawns.observe(self.spawns.take_most(), now);
+        self.spawns.trim(spawns.max(self.settings.spawn_capacity));
+
+        let enough = self.settings.capacity.max(peak + peak / 2).max(WORD);
+        if self.settings.when_full == WhenFull::Grow
+            && self.stats.capacity / 2 > peak
+            && self.stats.capacity > enough
+        {
+            self.shrink_to(enough);
+        }
+        if self.sizing.touched / 2 > peak {
+            discard_past(&mut self.values, peak);
+            self.sizing.touched = peak;
+        }
+        if self.settings.clear_each_frame {
+            self.clear();
+            self.sizing.frame_peak = 0;
+        }
+    }
+
+    /// Called before any removal, which keeps it out of `insert`.
+    #[inline]
+    pub(super) fn note_peak(&mut self) {
+        if self.values.len() > self.sizing.frame_peak {
+            self.sizing.frame_peak = self.values.len();
+        }
+    }
+
+    fn bytes_per_value(&self) -> usize {
+        size_of::<T>() + K::BYTES + self.ages.as_ref().map_or(0, |_| Ages::BYTES)
+    }
+
+    pub(super) fn out_of_memory(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
+        let used = self.values.len() * self.bytes_per_value();
+        OutOfMemory {
+            requested,
+            used,
+            shortage,
+            allocator: "the pool",
+            setting: "PoolSettings::capacity",
+        }
+    }
+}
+
+pub(super) fn try_reserve_total<T>(
+    vec: &mut Vec<T>,
+    capacity: usize,
+) -> Result<(), TryReserveError> {
+    vec.try_reserve_exact(capacity.saturating_sub(vec.len()))
+}
+
+/// Shrinks `vec`. A global allocator may keep what is freed resident, so the pages are discarded first.
+pub(super) fn shrink<T>(vec: &mut Vec<T>, capacity: usize) {
+    discard_past(vec, capacity);
+    vec.shrink_to(capacity);
+}
+
+fn discard_past<T>(vec: &mut Vec<T>, kept: usize) {
+    let kept = kept.saturating_sub(vec.len());
+    let Some(spare) = vec.spare_capacity_mut().get_mut(kept..) else { return };
+    let bytes = size_of_val(spare);
+    // SAFETY: nothing else uses the spare room while it is borrowed, and the span ends with this call.
+    pages::discard(&mut unsafe { Span::new(NonNull::from(spare).cast(), bytes) });
+}

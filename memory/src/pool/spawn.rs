@@ -1,0 +1,165 @@
+//! Adding values to a pool that is only borrowed.
+
+use std::{
+    fmt,
+    sync::{Mutex, PoisonError},
+};
+
+use arrayvec::ArrayVec;
+
+use super::{
+    Pool, PoolKind,
+    sizing::{shrink, try_reserve_total},
+};
+use crate::{OutOfMemory, Shortage};
+
+/// A spawner takes the lock once for this many values.
+const BATCH: usize = 32;
+
+pub(super) struct Spawns<T>(Mutex<Queue<T>>);
+
+struct Queue<T> {
+    waiting: Vec<Waiting<T>>,
+    /// Spawns that the system had no memory to queue.
+    lost: u64,
+    /// The most that have waited at once, since that was last asked.
+    most: usize,
+}
+
+struct Waiting<T> {
+    /// The caller's key, and then its place in the queue.
+    order: (u64, usize),
+    value: T,
+}
+
+impl<T> Default for Spawns<T> {
+    fn default() -> Self {
+        Self(Mutex::new(Queue { waiting: Vec::new(), lost: 0, most: 0 }))
+    }
+}
+
+impl<T> Spawns<T> {
+    fn queue(&mut self) -> &mut Queue<T> {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `spawns` runs no user code. What is left in it is dropped after the lock is released.
+    fn add(&self, spawns: &mut impl ExactSizeIterator<Item = (u64, T)>) {
+        let queue = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if queue.waiting.try_reserve(spawns.len()).is_err() {
+            queue.lost += spawns.len() as u64;
+            return;
+        }
+        let first = queue.waiting.len();
+        queue.waiting.extend(
+            spawns.zip(first..).map(|((key, value), place)| Waiting { order: (key, place), value }),
+        );
+    }
+
+    /// The most that have waited at once since the last call.
+    pub fn take_most(&mut self) -> usize {
+        let queue = self.queue();
+        std::mem::take(&mut queue.most).max(queue.waiting.len())
+    }
+
+    /// Shrinks the queue if it is far larger than `needed`.
+    pub fn trim(&mut self, needed: usize) {
+        let waiting = &mut self.queue().waiting;
+        if waiting.capacity() / 4 > needed.max(BATCH) {
+            shrink(waiting, needed);
+        }
+    }
+}
+
+impl<T, K: PoolKind> Pool<T, K> {
+    /// Queues `value` for the next [`Self::merge_spawns`]. It needs only `&self`, so parallel systems
+    /// and tasks can call it. For many values, a [`Self::spawner`] locks less often.
+    ///
+    /// Values are merged in the order of their keys, and those with one key in the order that they were
+    /// queued. So if no two tasks share a key, the result is the same however the tasks were scheduled.
+    /// An entity's bits make a good key. If the order does not matter, any key will do.
+    pub fn spawn(&self, key: u64, value: T) {
+        self.spawns.add(&mut [(key, value)].into_iter());
+    }
+
+    /// One task's way to [`Self::spawn`] many values. The last few are queued when it is dropped.
+    ///
+    /// ```
+    /// use bevy_frame_memory::prelude::*;
+    /// use rayon::prelude::*;
+    ///
+    /// let mut bullets = Pool::with_capacity(1000);
+    /// (0..1000).into_par_iter().for_each_init(|| bullets.spawner(), |spawner, gun| spawner.spawn(gun, gun * 2));
+    /// bullets.merge_spawns();
+    /// assert!(bullets.iter().copied().eq((0..1000).map(|gun| gun * 2)));
+    /// ```
+    pub fn spawner(&self) -> Spawner<'_, T> {
+        Spawner { spawns: &self.spawns, batch: ArrayVec::new() }
+    }
+
+    /// The number of values that wait for [`Self::merge_spawns`].
+    pub fn waiting_spawns(&self) -> usize {
+        self.spawns.0.lock().unwrap_or_else(PoisonError::into_inner).waiting.len()
+    }
+
+    /// Inserts the queued values. Those that the pool refuses are dropped and counted, and their number
+    /// is returned.
+    pub fn merge_spawns(&mut self) -> usize {
+        let queue = self.spawns.queue();
+        let (mut waiting, lost) =
+            (std::mem::take(&mut queue.waiting), std::mem::take(&mut queue.lost));
+        queue.most = queue.most.max(waiting.len());
+        self.stats.refusals += lost;
+        waiting.sort_unstable_by_key(|spawn| spawn.order);
+        let refused = waiting
+            .drain(..)
+            .map(|spawn| usize::from(self.insert(spawn.value).is_err()))
+            .sum::<usize>();
+        self.spawns.queue().waiting = waiting;
+        refused + lost as usize
+    }
+
+    pub(super) fn reserve_spawns(&mut self) -> Result<(), OutOfMemory> {
+        let count = self.settings.spawn_capacity;
+        let reserved = try_reserve_total(&mut self.spawns.queue().waiting, count);
+        reserved.map_err(|_| {
+            self.out_of_memory(count.saturating_mul(size_of::<Waiting<T>>()), Shortage::System)
+        })
+    }
+}
+
+/// Queues one task's values for a [`Pool`]. It holds up to 32 of them in itself.
+pub struct Spawner<'a, T> {
+    spawns: &'a Spawns<T>,
+    batch: ArrayVec<(u64, T), BATCH>,
+}
+
+impl<T> Spawner<'_, T> {
+    /// As [`Pool::spawn`].
+    #[inline]
+    pub fn spawn(&mut self, key: u64, value: T) {
+        if self.batch.is_full() {
+            self.flush();
+        }
+        self.batch.push((key, value));
+    }
+
+    fn flush(&mut self) {
+        self.spawns.add(&mut self.batch.drain(..));
+    }
+}
+
+impl<T> Drop for Spawner<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.batch.is_empty() {
+            self.flush();
+        }
+    }
+}
+
+impl<T> fmt::Debug for Spawner<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Spawner").finish_non_exhaustive()
+    }
+}

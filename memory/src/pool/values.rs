@@ -1,0 +1,291 @@
+//! The pool, and what every kind of pool does with its values.
+//!
+//! A value is dropped only after the tables have forgotten it, so a destructor that panics leaves the
+//! pool whole.
+
+use std::{fmt, mem, slice};
+
+use super::{
+    Handles, NoHandles, PoolFull, PoolKind, PoolSettings, WhenFull, ages::Ages, sizing::Sizing,
+    spawn::Spawns,
+};
+use crate::{OutOfMemory, PoolStats, error::OrPanic};
+
+/// The values that one word of a pool's verdicts covers.
+pub(super) const WORD: usize = u64::BITS as usize;
+
+/// Many short-lived values of one type, such as bullets. They lie side by side, and inserting, removing
+/// and looking one up take constant time. In Bevy it is a resource, which `PoolPlugin` inserts.
+///
+/// Removing a value moves the last one into its place, so the order is not that of insertion. It
+/// depends only on the calls made, and never on the number of threads.
+///
+/// ```
+/// use bevy_frame_memory::prelude::*;
+///
+/// let mut lives = Pool::with_capacity(100);
+/// let short = lives.insert(1)?;
+/// let long = lives.insert(9)?;
+/// lives.retain_mut(|life| {
+///     *life -= 1;
+///     *life > 0
+/// });
+/// assert_eq!((lives.get(short), lives.get(long)), (None, Some(&8)));
+/// # Ok::<(), PoolFull<i32>>(())
+/// ```
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
+pub struct Pool<T, K: PoolKind = Handles> {
+    pub(super) values: Vec<T>,
+    pub(super) table: K,
+    pub(super) ages: Option<Ages>,
+    /// A bit for each value that the pass under way is to remove.
+    pub(super) verdicts: Vec<u64>,
+    pub(super) spawns: Spawns<T>,
+    pub(super) settings: PoolSettings,
+    pub(super) sizing: Sizing,
+    pub(super) stats: PoolStats,
+}
+
+/// A [`Pool`] that gives out no handles, and so keeps nothing but its values.
+///
+/// ```
+/// use bevy_frame_memory::prelude::*;
+///
+/// let mut sparks = ParticlePool::without_handles(1000);
+/// sparks.insert_batch([0.5, 0.1, 0.9])?;
+/// sparks.retain_mut(|brightness| *brightness > 0.2);
+/// assert_eq!(sparks.len(), 2);
+/// # Ok::<(), PoolFull<f64>>(())
+/// ```
+pub type ParticlePool<T> = Pool<T, NoHandles>;
+
+impl<T> Pool<T> {
+    /// A pool with room for `capacity` values, which refuses more.
+    #[track_caller]
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self::new(capacity.into())
+    }
+
+    /// A pool with these settings.
+    ///
+    /// # Panics
+    /// If the system refuses the memory.
+    #[track_caller]
+    pub fn new(settings: PoolSettings) -> Self {
+        Self::try_new(settings).or_panic()
+    }
+}
+
+impl<T> ParticlePool<T> {
+    /// A pool with this capacity, or these [`PoolSettings`].
+    ///
+    /// # Panics
+    /// If the system refuses the memory.
+    #[track_caller]
+    pub fn without_handles(settings: impl Into<PoolSettings>) -> Self {
+        Self::try_new(settings.into()).or_panic()
+    }
+}
+
+impl<T, K: PoolKind> Pool<T, K> {
+    /// A pool of either kind, or an error if the system refuses the memory.
+    pub fn try_new(settings: PoolSettings) -> Result<Self, OutOfMemory> {
+        let mut pool = Self {
+            values: Vec::new(),
+            table: K::new(),
+            ages: (settings.when_full == WhenFull::ReplaceOldest).then(Ages::new),
+            verdicts: Vec::new(),
+            spawns: Spawns::default(),
+            settings,
+            sizing: Sizing::new(settings.trim),
+            stats: PoolStats::default(),
+        };
+        pool.grow_to(settings.capacity)?;
+        pool.reserve_spawns()?;
+        Ok(pool)
+    }
+
+    /// Adds `value`, and returns its handle if the pool has handles. What a full pool does is
+    /// [`PoolSettings::when_full`].
+    #[inline]
+    pub fn insert(&mut self, value: T) -> Result<K::Handle<T>, PoolFull<T>> {
+        if self.values.len() < self.stats.capacity {
+            Ok(self.push(value))
+        } else {
+            self.insert_when_full(value)
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: T) -> K::Handle<T> {
+        let index = self.values.len();
+        self.values.push(value);
+        self.note_pushed(index)
+    }
+
+    #[inline(always)]
+    fn note_pushed(&mut self, index: usize) -> K::Handle<T> {
+        if let Some(ages) = &mut self.ages {
+            ages.push();
+        }
+        self.table.occupy(index)
+    }
+
+    #[inline(never)]
+    fn insert_when_full(&mut self, value: T) -> Result<K::Handle<T>, PoolFull<T>> {
+        if let Some(oldest) = self.ages.as_mut().and_then(Ages::renew_oldest) {
+            self.stats.replacements += 1;
+            let handle = self.table.occupy(oldest);
+            drop(mem::replace(&mut self.values[oldest], value));
+            return Ok(handle);
+        }
+        let grown = (self.settings.when_full == WhenFull::Grow).then(|| self.double());
+        if let Some(Ok(())) = grown {
+            return Ok(self.push(value));
+        }
+        self.stats.refusals += 1;
+        Err(PoolFull { value, capacity: self.stats.capacity, cause: grown.and_then(Result::err) })
+    }
+
+    /// Inserts `values`, faster than one at a time. Unless they replace others, they are the end of
+    /// [`Self::as_slice`].
+    ///
+    /// It stops at the first that is refused. To keep the rest too, pass an iterator by reference.
+    pub fn insert_batch(&mut self, values: impl IntoIterator<Item = T>) -> Result<(), PoolFull<T>> {
+        /// Tells the tables of the values that were added, also if the iterator panics.
+        struct Added<'a, T, K: PoolKind>(&'a mut Pool<T, K>, usize);
+        impl<T, K: PoolKind> Drop for Added<'_, T, K> {
+            fn drop(&mut self) {
+                (self.1..self.0.values.len()).for_each(|index| _ = self.0.note_pushed(index));
+            }
+        }
+
+        let (mut values, len) = (values.into_iter(), self.values.len());
+        let fitting = values.size_hint().0.min(self.stats.capacity - len);
+        Added(self, len).0.values.extend(values.by_ref().take(fitting));
+        values.try_for_each(|value| self.insert(value).map(drop))
+    }
+
+    /// Calls `keep` on each value, in the order of [`Self::as_slice`], and then removes those for which
+    /// it returned false. If it panics, none are removed.
+    #[inline]
+    pub fn retain_mut(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
+        judge(&mut self.values, &mut self.verdicts, 0, |_, value| keep(value));
+        self.remove_judged();
+    }
+
+    /// Removes the values that the verdicts name. From the back, so that only kept values move.
+    pub(super) fn remove_judged(&mut self) {
+        self.note_peak();
+        for word in (0..self.values.len().div_ceil(WORD)).rev() {
+            let mut doomed = self.verdicts[word];
+            while let Some(bit) = doomed.checked_ilog2() {
+                doomed ^= 1 << bit;
+                drop(self.swap_remove(word * WORD + bit as usize));
+            }
+        }
+    }
+
+    /// The caller has noted the peak.
+    #[inline(always)]
+    pub(super) fn swap_remove(&mut self, index: usize) -> T {
+        let value = self.values.swap_remove(index);
+        self.table.swap_remove(index, self.values.len());
+        if let Some(ages) = &mut self.ages {
+            ages.swap_remove(index);
+        }
+        value
+    }
+
+    /// Drops every value. If they have no destructor, it takes constant time.
+    pub fn clear(&mut self) {
+        self.note_peak();
+        self.ages.iter_mut().for_each(Ages::clear);
+        self.values.clear();
+    }
+
+    /// The number of values.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Whether there are no values.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// The values.
+    #[inline]
+    pub fn as_slice(&self) -> &[T] {
+        &self.values
+    }
+
+    /// The values. Handles and ages stay with the places, so do not sort a pool that relies on them.
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        &mut self.values
+    }
+
+    /// The values, in the order of [`Self::as_slice`].
+    #[inline]
+    pub fn iter(&self) -> slice::Iter<'_, T> {
+        self.values.iter()
+    }
+
+    /// The values, in the order of [`Self::as_slice`].
+    #[inline]
+    pub fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
+        self.values.iter_mut()
+    }
+}
+
+/// Sets a bit of `verdicts` for each of `values`, which start at index `first`, that is not kept.
+/// Removing each at once would cost a mispredicted branch.
+#[inline]
+pub(super) fn judge<T>(
+    values: &mut [T],
+    verdicts: &mut [u64],
+    first: usize,
+    mut keep: impl FnMut(usize, &mut T) -> bool,
+) {
+    for ((values, verdict), first) in
+        values.chunks_mut(WORD).zip(verdicts).zip((first..).step_by(WORD))
+    {
+        let mut doomed = [0_u8; WORD];
+        for (offset, (value, doomed)) in values.iter_mut().zip(&mut doomed).enumerate() {
+            *doomed = u8::from(!keep(first + offset, value));
+        }
+        // The product gathers the low bits of eight bytes into its top byte.
+        let gather = |bytes: &[u8; 8]| {
+            (u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+        };
+        *verdict =
+            u64::from_le_bytes(std::array::from_fn(|byte| gather(&doomed.as_chunks().0[byte])));
+    }
+}
+
+impl<'a, T, K: PoolKind> IntoIterator for &'a Pool<T, K> {
+    type Item = &'a T;
+    type IntoIter = slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, T, K: PoolKind> IntoIterator for &'a mut Pool<T, K> {
+    type Item = &'a mut T;
+    type IntoIter = slice::IterMut<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<T, K: PoolKind> fmt::Debug for Pool<T, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pool").field("stats", &self.stats()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,143 @@
+use bevy_frame_memory::{HeapCalls, Shortage, prelude::*};
+use rayon::prelude::*;
+
+use crate::support::*;
+
+fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+#[test]
+fn a_full_pool_gives_the_value_back_and_says_what_to_change() {
+    let mut pool = Pool::with_capacity(2);
+    let mut values = 1..9_u8;
+    let error = pool.insert_batch(&mut values).unwrap_err();
+    assert_eq!((error.value, values.next(), pool.as_slice()), (3, Some(4), &[1, 2][..]));
+    assert_eq!(
+        error.to_string(),
+        "the pool of `u8` is full at 2 values; raise `PoolSettings::capacity`, or change `PoolSettings::when_full`"
+    );
+}
+
+#[test]
+fn an_absurd_capacity_is_an_error() {
+    assert_eq!(Pool::<u8>::try_new(usize::MAX.into()).unwrap_err().shortage, Shortage::Overflow);
+    assert_eq!(
+        ParticlePool::<[u8; 1 << 40]>::try_new((1 << 30).into()).unwrap_err().shortage,
+        Shortage::System
+    );
+}
+
+#[test]
+fn foreign_default_and_repeated_handles_are_refused_together_too() {
+    let (mut pool, mut larger) = (Pool::with_capacity(3), Pool::with_capacity(100));
+    let [a, b, gone] = [1, 2, 3].map(|value| pool.insert(value).unwrap());
+    let foreign: Vec<_> = (0..100).map(|value| larger.insert(value).unwrap()).collect();
+    pool.remove(gone);
+    for refused in [gone, foreign[0], foreign[99], PoolHandle::default()] {
+        assert_eq!(pool.get_mut(refused), None);
+        assert_eq!(pool.get_disjoint_mut([a, refused]), None);
+    }
+    assert_eq!(pool.get_disjoint_mut([a, b, a]), None);
+    assert_eq!(pool.get_disjoint_mut([b, a]), Some([&mut 2, &mut 1]));
+}
+
+#[test]
+fn zero_sized_and_over_aligned_values_are_pooled() {
+    #[repr(align(4096))]
+    struct Page(u8);
+    let mut empties = Pool::with_capacity(2);
+    let [first, second] = [(); 2].map(|()| empties.insert(()).unwrap());
+    assert!(empties.insert(()).is_err());
+    assert_eq!(
+        (empties.remove(first), empties.remove(first), empties.contains(second)),
+        (Some(()), None, true)
+    );
+    empties.shrink_to(0);
+    empties.end_frame();
+
+    let mut pages =
+        ParticlePool::without_handles(PoolSettings { when_full: WhenFull::Grow, ..0.into() });
+    pages.insert_batch((0..200).map(Page)).unwrap();
+    assert!(
+        pages
+            .iter()
+            .zip(0..)
+            .all(|(page, n)| page.0 == n && std::ptr::from_ref(page).addr() % 4096 == 0)
+    );
+    assert_eq!(pages.stats().growths, 3);
+}
+
+#[test]
+fn a_particle_pool_takes_the_memory_of_its_values_alone() {
+    let bytes = heap_calls(|| drop(ParticlePool::<[f32; 8]>::without_handles(100_000))).bytes;
+    assert!((3_200_000..3_220_000).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn parallel_passes_and_spawns_give_the_same_pool_on_any_number_of_threads() {
+    let run = |threads: usize| {
+        on_threads(threads, || {
+            let mut pool = Pool::with_capacity(30_000);
+            for frame in 0..6_u64 {
+                (0..4000_u64).into_par_iter().for_each_init(
+                    || pool.spawner(),
+                    |spawner, gun| {
+                        (0..gun % 5)
+                            .for_each(|shot| spawner.spawn(gun, gun * 31 + shot * 7 + frame))
+                    },
+                );
+                pool.merge_spawns();
+                pool.par_iter_mut().for_each(|value| *value += 1);
+                let keep = |value: &mut u64| (*value ^ frame) % 5 != 0;
+                if threads == 1 { pool.retain_mut(keep) } else { pool.par_retain_mut(keep) }
+            }
+            let handles: Vec<_> =
+                pool.par_iter_mut_with_handles().map(|(handle, _)| handle).collect();
+            assert!(pool.handles().eq(handles));
+            assert!(
+                pool.par_iter_with_handles()
+                    .all(|(handle, value)| std::ptr::eq(pool.get(handle).unwrap(), value))
+            );
+            (pool.as_slice().to_vec(), pool.stats())
+        })
+    };
+    let alone = run(1);
+    assert!(alone.1.len > 10_000);
+    assert!(run(2) == alone && run(8) == alone);
+}
+
+#[test]
+fn a_warm_frame_makes_no_heap_allocation() {
+    for when_full in [WhenFull::Refuse, WhenFull::Grow, WhenFull::ReplaceOldest] {
+        let mut pool = Pool::new(PoolSettings { when_full, ..1000.into() });
+        let mut frame = || {
+            let mut spawner = pool.spawner();
+            (0..900).for_each(|n| spawner.spawn(900 - n, 3));
+            drop(spawner);
+            pool.merge_spawns();
+            pool.retain_mut(|life| {
+                *life -= 1;
+                *life > 0
+            });
+            pool.end_frame();
+        };
+        (0..5).for_each(|_| frame());
+        assert_eq!(heap_calls(|| (0..20).for_each(|_| frame())), HeapCalls::NONE, "{when_full:?}");
+    }
+}
+
+#[test]
+fn a_pool_that_grew_shrinks_after_the_spike_and_its_survivors_stay() {
+    for (trim, shrinks) in [(Trim::AtOnce, true), (Trim::default(), false)] {
+        let mut pool = Pool::new(PoolSettings { when_full: WhenFull::Grow, trim, ..100.into() });
+        pool.insert_batch(0..100_000).unwrap();
+        let handles: Vec<_> = pool.handles().collect();
+        pool.retain_mut(|value| *value == 99_999);
+        (0..2).for_each(|_| pool.end_frame());
+        assert_eq!(pool.capacity() == 100, shrinks);
+
+        pool.insert_batch(-100_000..0).unwrap();
+        assert!(handles.iter().filter_map(|&handle| pool.get(handle)).eq(&[99_999]));
+    }
+}
