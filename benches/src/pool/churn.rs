@@ -66,7 +66,11 @@ pub fn one_thread(live: usize) -> Vec<Row> {
     let race =
         Race::new(Unit::each_of(live), timed(ours(live, |pool| pool.retain_mut(Bullet::advance))));
     let bare = steady(live, Vec::with_capacity(live), |bullets, gun| {
-        bullets.retain_mut(Bullet::advance);
+        // Faster than `Vec::retain_mut`, which keeps the order.
+        let mut index = 0;
+        while let Some(bullet) = bullets.get_mut(index) {
+            if Bullet::advance(bullet) { index += 1 } else { _ = bullets.swap_remove(index) }
+        }
         bullets.extend(gun.refill(bullets.len()));
     });
     let particles = steady(live, ParticlePool::without_handles(live), |pool, gun| {

@@ -25,8 +25,8 @@ impl Bullet {
         let mixed = serial.wrapping_mul(0x9e37_79b9);
         let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b);
         Self {
-            position: Vec3::ZERO,
-            velocity: Vec3::ONE,
+            position: Vec3::splat((mixed & 0xff) as f32),
+            velocity: Vec3::splat((mixed >> 8 & 0xff) as f32),
             frames_left: 1 + (((mixed >> 16) * 39) >> 16),
             damage: serial,
         }

@@ -43,6 +43,7 @@ fn each<S, H>(
     }
 }
 
+#[inline]
 fn insert(pool: &mut Pool<Bullet>, bullet: Bullet) -> PoolHandle<Bullet> {
     pool.insert(bullet).expect("it fits")
 }
@@ -98,5 +99,13 @@ pub fn batch() -> Vec<Row> {
     });
     let boxes =
         heaps::allocate_then_free(System, COUNT as usize, |serial| Bullet::new(serial as u32));
-    Race::new(Unit::each_of(COUNT as usize), ours).against("Box", Some(6.7), boxes).run()
+    let mut bare = Vec::new();
+    let bare = timed(move || {
+        bare.extend((0..COUNT).map(Bullet::new));
+        black_box(&mut bare).clear();
+    });
+    Race::new(Unit::each_of(COUNT as usize), ours)
+        .against("Box", Some(6.7), boxes)
+        .against("a bare Vec, with no handles", None, bare)
+        .run()
 }

@@ -2,6 +2,7 @@
 
 use super::{
     Pool, PoolHandle,
+    keys::Table,
     values::{WORD, judge},
 };
 
@@ -50,7 +51,7 @@ impl<T> Pool<T> {
     }
 
     /// Takes the value of `handle` out of the pool.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, handle: PoolHandle<T>) -> Option<T> {
         let index = self.index_of(handle)?;
         self.note_peak();
@@ -64,7 +65,7 @@ impl<T> Pool<T> {
         let verdicts = &mut self.verdicts[..len.div_ceil(WORD)];
         verdicts.fill(0);
         for index in handles.into_iter().filter_map(|handle| self.table.find(handle, len)) {
-            verdicts[index / WORD] |= 1 << (index % WORD);
+            verdicts[index / WORD] |= 1 << (WORD - 1 - index % WORD);
         }
         self.remove_judged();
         len - self.values.len()

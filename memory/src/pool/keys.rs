@@ -34,8 +34,12 @@ pub trait Table: Sized {
     fn grow(&mut self, capacity: usize) -> Result<(), TryReserveError>;
     /// Gives up the room past `capacity`, where there are no values.
     fn shrink(&mut self, capacity: usize);
-    /// Notes a new value at `index`, in place of any that was there.
-    fn occupy<T>(&mut self, index: usize) -> Self::Handle<T>;
+    /// The handle of the value that is at `index`, or of the next to be put there.
+    fn handle_at<T>(&self, index: usize) -> Self::Handle<T>;
+    /// Notes that the value at `index` has been replaced.
+    fn renew(&mut self, index: usize);
+    /// Notes that every value is gone.
+    fn clear(&mut self);
     /// Notes that the value at `index` is gone, and the one at `last` has moved there.
     fn swap_remove(&mut self, index: usize, last: usize);
 }
@@ -62,7 +66,11 @@ impl Table for NoHandles {
     fn shrink(&mut self, _: usize) {}
 
     #[inline]
-    fn occupy<T>(&mut self, _: usize) {}
+    fn handle_at<T>(&self, _: usize) {}
+
+    fn renew(&mut self, _: usize) {}
+
+    fn clear(&mut self) {}
 
     #[inline]
     fn swap_remove(&mut self, _: usize, _: usize) {}
@@ -71,13 +79,14 @@ impl Table for NoHandles {
 /// The kind of an ordinary [`Pool`](crate::Pool), which keeps 12 bytes for each value to find it by its handle.
 #[derive(Debug)]
 pub struct Handles {
+    /// Drawn anew when the pool is cleared, which ends every handle at once.
     pool: u64,
     /// The key of each value, and after those the free keys. A key's generation goes up as it is
-    /// reused, so removing a value writes nothing for its own key, and clearing writes nothing at all.
+    /// freed, so it is ready for the next value, and inserting writes nothing here.
     keys: Vec<Key>,
-    /// For each slot, where its key was last placed, or [`RETIRED`].
+    /// For each slot, where its key is, or [`RETIRED`].
     places: Vec<u32>,
-    /// No key that shrinking has dropped had a later generation.
+    /// No key that shrinking has dropped had a later generation, and this one was never given out.
     dropped_generation: u32,
 }
 
@@ -98,21 +107,14 @@ impl Table for Handles {
     const BYTES: usize = size_of::<Key>() + size_of::<u32>();
 
     fn new() -> Self {
-        // Zero is the default handle's.
-        static NEXT_POOL: AtomicU64 = AtomicU64::new(1);
-        Self {
-            pool: NEXT_POOL.fetch_add(1, Relaxed),
-            keys: Vec::new(),
-            places: Vec::new(),
-            dropped_generation: 0,
-        }
+        Self { pool: next_pool(), keys: Vec::new(), places: Vec::new(), dropped_generation: 0 }
     }
 
     fn grow(&mut self, capacity: usize) -> Result<(), TryReserveError> {
         try_reserve_total(&mut self.keys, capacity)?;
         let retired = self.places.iter().filter(|&&place| place == RETIRED).count();
         try_reserve_total(&mut self.places, capacity + retired)?;
-        self.place_free_keys();
+
         let mut slot = 0;
         while self.keys.len() < capacity {
             if slot == self.places.len() {
@@ -122,6 +124,7 @@ impl Table for Handles {
             if place != RETIRED
                 && self.keys.get(place as usize).is_none_or(|key| key.slot as usize != slot)
             {
+                self.places[slot] = self.keys.len() as u32;
                 self.keys.push(Key { slot: slot as u32, generation: self.dropped_generation });
             }
             slot += 1;
@@ -152,23 +155,31 @@ impl Table for Handles {
     }
 
     #[inline]
-    fn occupy<T>(&mut self, index: usize) -> PoolHandle<T> {
-        let old = self.keys[index];
-        let key = match old.generation.checked_add(1) {
-            Some(generation) => Key { generation, ..old },
-            None => self.retire(old),
-        };
-        self.keys[index] = key;
-        self.places[key.slot as usize] = index as u32;
-        self.handle(key)
+    fn handle_at<T>(&self, index: usize) -> PoolHandle<T> {
+        PoolHandle { key: self.keys[index], pool: self.pool, marker: PhantomData }
+    }
+
+    #[inline]
+    fn renew(&mut self, index: usize) {
+        self.free(self.keys[index], index);
+    }
+
+    fn clear(&mut self) {
+        self.pool = next_pool();
     }
 
     #[inline]
     fn swap_remove(&mut self, index: usize, last: usize) {
-        let (gone, moved) = (self.keys[index], self.keys[last]);
-        (self.keys[index], self.keys[last]) = (moved, gone);
-        self.places[moved.slot as usize] = index as u32;
+        let gone = self.keys[index];
+        self.place(self.keys[last], index);
+        self.free(gone, last);
     }
+}
+
+fn next_pool() -> u64 {
+    // Zero is the default handle's.
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
 }
 
 impl Handles {
@@ -179,32 +190,29 @@ impl Handles {
         (handle.pool == self.pool && index < len && self.keys[index] == handle.key).then_some(index)
     }
 
-    /// The handle of the value at `index`.
     #[inline]
-    pub(super) fn handle_at<T>(&self, index: usize) -> PoolHandle<T> {
-        self.handle(self.keys[index])
+    fn place(&mut self, key: Key, index: usize) {
+        self.keys[index] = key;
+        self.places[key.slot as usize] = index as u32;
     }
 
+    /// Puts the key that follows `old` at `index`.
     #[inline]
-    fn handle<T>(&self, key: Key) -> PoolHandle<T> {
-        PoolHandle { key, pool: self.pool, marker: PhantomData }
-    }
-
-    /// Lets `places` tell which slots have a key.
-    fn place_free_keys(&mut self) {
-        for (key, place) in self.keys.iter().zip(0..) {
-            self.places[key.slot as usize] = place;
+    fn free(&mut self, old: Key, index: usize) {
+        match old.generation.checked_add(1) {
+            Some(generation) => self.place(Key { generation, ..old }, index),
+            None => self.retire(old, index),
         }
     }
 
     /// Gives a key that has been used four billion times a new slot.
     #[cold]
-    fn retire(&mut self, key: Key) -> Key {
-        self.places[key.slot as usize] = RETIRED;
+    fn retire(&mut self, old: Key, index: usize) {
+        self.places[old.slot as usize] = RETIRED;
         let slot =
-            u32::try_from(self.places.len()).expect("using up every slot would take 2^63 inserts");
+            u32::try_from(self.places.len()).expect("using up every slot would take 2^62 inserts");
         self.places.push(0);
-        Key { slot, generation: self.dropped_generation + 1 }
+        self.place(Key { slot, generation: self.dropped_generation }, index);
     }
 }
 
@@ -252,17 +260,18 @@ mod tests {
     fn no_handle_repeats_past_the_last_generation_or_after_shrinking_and_regrowing() {
         let mut table = Handles::new();
         table.grow(3).unwrap();
-        let mut seen: HashSet<PoolHandle<()>> = (0..3).map(|index| table.occupy(index)).collect();
+        let mut seen: HashSet<PoolHandle<()>> = HashSet::new();
         table.keys[0].generation = u32::MAX - 3;
         table.keys[2].generation = u32::MAX - 1;
 
         for round in 0..12 {
-            let newest: Vec<PoolHandle<()>> = (0..3).map(|index| table.occupy(index)).collect();
+            let newest: Vec<PoolHandle<()>> = (0..3).map(|index| table.handle_at(index)).collect();
             assert!(seen.iter().all(|&old| table.find(old, 3).is_none()), "round {round}");
             assert!(
                 newest.iter().zip(0..).all(|(&handle, index)| table.find(handle, 3) == Some(index))
             );
             seen.extend(newest);
+            (0..3).for_each(|index| table.renew(index));
             table.shrink(if round < 6 { 1 } else { 0 });
             table.grow(3).unwrap();
         }

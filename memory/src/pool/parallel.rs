@@ -4,6 +4,7 @@ use rayon::{prelude::*, slice};
 
 use super::{
     Pool, PoolHandle, PoolKind,
+    keys::Table,
     values::{WORD, judge},
 };
 

@@ -38,7 +38,7 @@ pub struct Pool<T, K: PoolKind = Handles> {
     pub(super) values: Vec<T>,
     pub(super) table: K,
     pub(super) ages: Option<Ages>,
-    /// A bit for each value that the pass under way is to remove.
+    /// A bit for each value that the pass under way is to remove, from the top of each word down.
     pub(super) verdicts: Vec<u64>,
     pub(super) spawns: Spawns<T>,
     pub(super) settings: PoolSettings,
@@ -107,44 +107,41 @@ impl<T, K: PoolKind> Pool<T, K> {
 
     /// Adds `value`, and returns its handle if the pool has handles. What a full pool does is
     /// [`PoolSettings::when_full`].
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Result<K::Handle<T>, PoolFull<T>> {
-        if self.values.len() < self.stats.capacity {
-            Ok(self.push(value))
+        let mut index = self.values.len();
+        // The call is not given the value, which would force every caller to build it in memory first.
+        if index >= self.stats.capacity {
+            index = match self.find_room() {
+                Ok(index) => index,
+                Err(cause) => return Err(PoolFull { value, capacity: self.stats.capacity, cause }),
+            };
+        }
+        let handle = self.table.handle_at(index);
+        if let Some(oldest) = self.values.get_mut(index) {
+            drop(mem::replace(oldest, value));
         } else {
-            self.insert_when_full(value)
+            self.values.push(value);
+            self.ages.iter_mut().for_each(Ages::push);
         }
+        Ok(handle)
     }
 
-    #[inline(always)]
-    fn push(&mut self, value: T) -> K::Handle<T> {
-        let index = self.values.len();
-        self.values.push(value);
-        self.note_pushed(index)
-    }
-
-    #[inline(always)]
-    fn note_pushed(&mut self, index: usize) -> K::Handle<T> {
-        if let Some(ages) = &mut self.ages {
-            ages.push();
-        }
-        self.table.occupy(index)
-    }
-
+    /// Where the next value of a full pool goes.
     #[inline(never)]
-    fn insert_when_full(&mut self, value: T) -> Result<K::Handle<T>, PoolFull<T>> {
+    fn find_room(&mut self) -> Result<usize, Option<OutOfMemory>> {
         if let Some(oldest) = self.ages.as_mut().and_then(Ages::renew_oldest) {
             self.stats.replacements += 1;
-            let handle = self.table.occupy(oldest);
-            drop(mem::replace(&mut self.values[oldest], value));
-            return Ok(handle);
+            self.table.renew(oldest);
+            return Ok(oldest);
         }
-        let grown = (self.settings.when_full == WhenFull::Grow).then(|| self.double());
-        if let Some(Ok(())) = grown {
-            return Ok(self.push(value));
-        }
-        self.stats.refusals += 1;
-        Err(PoolFull { value, capacity: self.stats.capacity, cause: grown.and_then(Result::err) })
+        let grown = if self.settings.when_full == WhenFull::Grow {
+            self.double().map_err(Some)
+        } else {
+            Err(None)
+        };
+        self.stats.refusals += u64::from(grown.is_err());
+        grown.map(|()| self.values.len())
     }
 
     /// Inserts `values`, faster than one at a time. Unless they replace others, they are the end of
@@ -152,11 +149,13 @@ impl<T, K: PoolKind> Pool<T, K> {
     ///
     /// It stops at the first that is refused. To keep the rest too, pass an iterator by reference.
     pub fn insert_batch(&mut self, values: impl IntoIterator<Item = T>) -> Result<(), PoolFull<T>> {
-        /// Tells the tables of the values that were added, also if the iterator panics.
+        /// Notes the ages of the values that were added, also if the iterator panics.
         struct Added<'a, T, K: PoolKind>(&'a mut Pool<T, K>, usize);
         impl<T, K: PoolKind> Drop for Added<'_, T, K> {
             fn drop(&mut self) {
-                (self.1..self.0.values.len()).for_each(|index| _ = self.0.note_pushed(index));
+                if let Some(ages) = &mut self.0.ages {
+                    (self.1..self.0.values.len()).for_each(|_| ages.push());
+                }
             }
         }
 
@@ -179,9 +178,9 @@ impl<T, K: PoolKind> Pool<T, K> {
         self.note_peak();
         for word in (0..self.values.len().div_ceil(WORD)).rev() {
             let mut doomed = self.verdicts[word];
-            while let Some(bit) = doomed.checked_ilog2() {
-                doomed ^= 1 << bit;
-                drop(self.swap_remove(word * WORD + bit as usize));
+            while doomed != 0 {
+                drop(self.swap_remove(word * WORD + (WORD - 1) - doomed.trailing_zeros() as usize));
+                doomed &= doomed - 1;
             }
         }
     }
@@ -200,6 +199,7 @@ impl<T, K: PoolKind> Pool<T, K> {
     /// Drops every value. If they have no destructor, it takes constant time.
     pub fn clear(&mut self) {
         self.note_peak();
+        self.table.clear();
         self.ages.iter_mut().for_each(Ages::clear);
         self.values.clear();
     }
@@ -253,16 +253,11 @@ pub(super) fn judge<T>(
     for ((values, verdict), first) in
         values.chunks_mut(WORD).zip(verdicts).zip((first..).step_by(WORD))
     {
-        let mut doomed = [0_u8; WORD];
-        for (offset, (value, doomed)) in values.iter_mut().zip(&mut doomed).enumerate() {
-            *doomed = u8::from(!keep(first + offset, value));
+        let (unused, mut doomed) = (WORD - values.len(), 0_u64);
+        for (offset, value) in values.iter_mut().enumerate() {
+            doomed = 2 * doomed + u64::from(!keep(first + offset, value));
         }
-        // The product gathers the low bits of eight bytes into its top byte.
-        let gather = |bytes: &[u8; 8]| {
-            (u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-        };
-        *verdict =
-            u64::from_le_bytes(std::array::from_fn(|byte| gather(&doomed.as_chunks().0[byte])));
+        *verdict = doomed << unused;
     }
 }
 
