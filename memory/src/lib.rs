@@ -48,7 +48,7 @@ mod stats;
 pub use bevy::*;
 pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
-pub use pages::Trim;
+pub use pages::{PageSettings, Trim};
 pub use stats::{ArenaStats, CountingAllocator, HeapCalls};
 pub use {allocator_api2, bumpalo, hashbrown};
 

@@ -1,8 +1,15 @@
 //! Memory as the operating system sees it, and when to hand it back.
 
+mod committed;
+mod os;
+mod reservation;
+mod settings;
 mod system;
 mod trim;
 
+pub(crate) use committed::Pages;
+pub(crate) use reservation::Reservation;
+pub use settings::PageSettings;
 pub(crate) use system::{discard, prefault};
 pub(crate) use trim::RecentPeak;
 pub use trim::Trim;

@@ -1,0 +1,194 @@
+//! Invariant: a granule whose bit is set is committed. A granule is decommitted only if all of it
+//! lies in the range that the caller gave up.
+
+use std::{ops::Range, ptr::NonNull};
+
+use super::{PageSettings, Reservation, os, prefault};
+use crate::{Shortage, stack::Span};
+
+/// Memory comes and goes in steps of at least this, which keeps calls to the system rare.
+const SMALLEST_GRANULE: usize = 64 << 10;
+
+/// A [`Reservation`] that knows what is committed, and takes ranges of any bytes.
+#[derive(Debug)]
+pub(crate) struct Pages {
+    reservation: Reservation,
+    len: usize,
+    granule: usize,
+    /// One for each granule.
+    bits: Box<[u64]>,
+    committed: usize,
+}
+
+impl Pages {
+    /// Reserves `len` bytes from a multiple of `align`. Trimming is left to the owner.
+    pub fn new(len: usize, align: usize, settings: PageSettings) -> Result<Self, Shortage> {
+        let huge_page = os::HUGE_PAGE.filter(|_| settings.huge_pages);
+        let granule = huge_page.unwrap_or(SMALLEST_GRANULE).max(os::page_size());
+        let rounded = len.checked_next_multiple_of(granule).ok_or(Shortage::Overflow)?;
+        let reservation = Reservation::new(rounded, align.max(granule), huge_page.is_some())?;
+
+        let (mut bits, words) = (Vec::new(), (rounded / granule).div_ceil(64));
+        bits.try_reserve_exact(words).map_err(|_| Shortage::System)?;
+        bits.resize(words, 0);
+        let mut pages = Self { reservation, len, granule, bits: bits.into(), committed: 0 };
+        if settings.prefault {
+            pages.commit(0..len)?;
+            // SAFETY: the bytes are committed, and nothing has had their address yet.
+            prefault(&mut unsafe { Span::new(pages.start(), len) });
+        }
+        Ok(pages)
+    }
+
+    /// The first byte. It carries the provenance of them all.
+    #[inline(always)]
+    pub fn start(&self) -> NonNull<u8> {
+        self.reservation.start()
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The step in which memory is committed.
+    pub fn granule(&self) -> usize {
+        self.granule
+    }
+
+    /// The bytes that are committed.
+    pub fn committed(&self) -> usize {
+        self.committed
+    }
+
+    /// Makes the bytes at `offsets` usable. They are zero, or as they were last written.
+    ///
+    /// # Panics
+    /// If `offsets` is not within the reservation.
+    pub fn commit(&mut self, offsets: Range<usize>) -> Result<(), Shortage> {
+        self.check(&offsets);
+        if offsets.is_empty() {
+            return Ok(());
+        }
+        let mut granules = offsets.start / self.granule..offsets.end.div_ceil(self.granule);
+        while let Some(run) = self.next_run(&mut granules, false) {
+            self.reservation.commit(self.offsets(&run))?;
+            self.committed += run.len() * self.granule;
+            self.flip(run);
+        }
+        Ok(())
+    }
+
+    /// Gives the system the granules that lie wholly within `offsets`, from low to high, until at
+    /// least `wanted` bytes have gone. Returns the bytes that went.
+    ///
+    /// # Safety
+    /// Nothing may use the bytes at `offsets` until they are committed again.
+    ///
+    /// # Panics
+    /// If `offsets` is not within the reservation.
+    pub unsafe fn decommit(&mut self, offsets: Range<usize>, wanted: usize) -> usize {
+        self.check(&offsets);
+        // Nobody has the bytes between `len` and the end of the last granule.
+        let end = offsets.end + if offsets.end == self.len { self.granule - 1 } else { 0 };
+        let mut granules = offsets.start.div_ceil(self.granule)..end / self.granule;
+        let mut gone = 0;
+        while gone < wanted
+            && let Some(mut run) = self.next_run(&mut granules, true)
+        {
+            run.end = run.end.min(run.start + (wanted - gone).div_ceil(self.granule));
+            // SAFETY: the run lies within what the caller gave up.
+            if unsafe { self.reservation.decommit(self.offsets(&run)) }.is_err() {
+                break;
+            }
+            gone += run.len() * self.granule;
+            self.flip(run);
+        }
+        self.committed -= gone;
+        gone
+    }
+
+    fn check(&self, offsets: &Range<usize>) {
+        assert!(
+            offsets.start <= offsets.end && offsets.end <= self.len,
+            "{offsets:?} is not within {} reserved bytes",
+            self.len
+        );
+    }
+
+    /// Takes from `granules` the first run that is committed, or the first that is not.
+    fn next_run(&self, granules: &mut Range<usize>, committed: bool) -> Option<Range<usize>> {
+        let start = self.first(granules.clone(), committed)?;
+        granules.start = self.first(start..granules.end, !committed).unwrap_or(granules.end);
+        Some(start..granules.start)
+    }
+
+    fn first(&self, mut granules: Range<usize>, committed: bool) -> Option<usize> {
+        while !granules.is_empty() {
+            let word = self.bits[granules.start / 64];
+            let matches = if committed { word } else { !word } >> (granules.start % 64);
+            if matches != 0 {
+                return granules.nth(matches.trailing_zeros() as usize);
+            }
+            granules.start = (granules.start + 1).next_multiple_of(64);
+        }
+        None
+    }
+
+    fn flip(&mut self, granules: Range<usize>) {
+        granules.for_each(|granule| self.bits[granule / 64] ^= 1 << (granule % 64));
+    }
+
+    fn offsets(&self, granules: &Range<usize>) -> Range<usize> {
+        granules.start * self.granule..granules.end * self.granule
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commits_round_outwards_and_decommits_inwards_and_keep_their_neighbours() {
+        const GRANULES: usize = 150;
+        let mut rng = fastrand::Rng::with_seed(4);
+        let len = GRANULES * SMALLEST_GRANULE - 100;
+        let mut pages = Pages::new(len, 1, PageSettings::default()).unwrap();
+        // The first byte of each committed granule.
+        let mut model = [None; GRANULES];
+        for round in 1..=255 {
+            let start = rng.usize(..len);
+            let offsets = start..rng.usize(start + 1..len + len / 8).min(len);
+            let committing = rng.bool();
+            if committing {
+                pages.commit(offsets.clone()).unwrap();
+            } else {
+                // SAFETY: the model forgets these bytes.
+                unsafe { pages.decommit(offsets.clone(), usize::MAX) };
+            }
+            for (index, expected) in model.iter_mut().enumerate() {
+                let own = index * SMALLEST_GRANULE..len.min((index + 1) * SMALLEST_GRANULE);
+                if committing && own.start < offsets.end && offsets.start < own.end {
+                    expected.get_or_insert(0);
+                } else if !committing && offsets.start <= own.start && own.end <= offsets.end {
+                    *expected = None;
+                }
+                if let Some(expected) = expected {
+                    // SAFETY: the byte is committed, or the test crashes, as it should.
+                    assert_eq!(unsafe { pages.start().add(own.start).replace(round) }, *expected);
+                    *expected = round;
+                }
+            }
+            assert_eq!(pages.committed(), model.iter().flatten().count() * SMALLEST_GRANULE);
+        }
+    }
+
+    #[test]
+    fn a_decommit_stops_once_enough_has_gone() {
+        let settings = PageSettings { prefault: true, ..PageSettings::default() };
+        let mut pages = Pages::new(10 * SMALLEST_GRANULE, 1, settings).unwrap();
+        // SAFETY: nothing uses the pages.
+        unsafe { pages.decommit(0..pages.len(), SMALLEST_GRANULE + 1) };
+        assert_eq!(pages.committed(), 8 * SMALLEST_GRANULE);
+    }
+}

@@ -1,0 +1,56 @@
+//! Linux, macOS and their relatives.
+
+use std::ptr::{self, NonNull};
+
+use libc::{MAP_ANON, MAP_FAILED, MAP_FIXED, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
+
+pub const HUGE_PAGE: Option<usize> = if cfg!(target_os = "linux") { Some(2 << 20) } else { None };
+
+pub fn page_size() -> usize {
+    // SAFETY: this only reads a constant of the system.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+pub fn reserve(len: usize) -> Option<NonNull<u8>> {
+    // SAFETY: the system picks addresses that nothing else has.
+    let start =
+        unsafe { libc::mmap(ptr::null_mut(), len, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0) };
+    NonNull::new(start.cast()).filter(|_| start != MAP_FAILED)
+}
+
+pub unsafe fn release(start: NonNull<u8>, len: usize) {
+    // SAFETY: the caller gives up the whole reservation.
+    unsafe { libc::munmap(start.as_ptr().cast(), len) };
+}
+
+pub unsafe fn commit(start: NonNull<u8>, len: usize) -> bool {
+    // SAFETY: the pages are the caller's, and their contents do not change.
+    unsafe { libc::mprotect(start.as_ptr().cast(), len, PROT_READ | PROT_WRITE) == 0 }
+}
+
+/// Mapping afresh is the one way that frees both the pages and their charge on every Unix.
+pub unsafe fn decommit(start: NonNull<u8>, len: usize) -> bool {
+    let flags = MAP_PRIVATE | MAP_ANON | MAP_FIXED;
+    // SAFETY: the caller owns the pages and does not need their contents.
+    unsafe { libc::mmap(start.as_ptr().cast(), len, PROT_NONE, flags, -1, 0) != MAP_FAILED }
+}
+
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub unsafe fn prefer_huge_pages(start: NonNull<u8>, len: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the advice changes no contents. If it is refused, the pages just stay small.
+    unsafe {
+        libc::madvise(start.as_ptr().cast(), len, libc::MADV_HUGEPAGE)
+    };
+}
+
+pub unsafe fn discard(start: NonNull<u8>, len: usize) {
+    // Only Linux frees pages on `MADV_DONTNEED`.
+    #[cfg(not(any(target_vendor = "apple", target_os = "freebsd")))]
+    const ADVICE: libc::c_int = libc::MADV_DONTNEED;
+    #[cfg(any(target_vendor = "apple", target_os = "freebsd"))]
+    const ADVICE: libc::c_int = libc::MADV_FREE;
+    // SAFETY: the caller owns the pages and does not need their contents. If the advice is
+    // refused, the pages just stay resident.
+    unsafe { libc::madvise(start.as_ptr().cast(), len, ADVICE) };
+}
