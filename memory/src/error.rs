@@ -24,6 +24,17 @@ pub struct OutOfMemory {
 pub enum Shortage {
     /// No free run of that size is left within this limit, in bytes.
     Limit(usize),
+    /// The two ends of a streaming heap would cross. Sizes are in bytes.
+    EndsMeet {
+        /// The size of the block.
+        capacity: usize,
+        /// How far the level end reaches.
+        level: usize,
+        /// How far the character end reaches.
+        character: usize,
+        /// How much of those two is in holes.
+        stranded: usize,
+    },
     /// The system has no more memory to give.
     System,
     /// The size is more than any allocation can have.
@@ -40,6 +51,14 @@ impl fmt::Display for OutOfMemory {
         match shortage {
             Shortage::Limit(limit) => {
                 write!(f, "and a limit of {limit} bytes; raise `{setting}`")
+            }
+            Shortage::EndsMeet { capacity, level, character, stranded } => {
+                write!(f, "{level} at the level end and {character} at the character end, ")?;
+                write!(f, "of {capacity}; unload something")?;
+                if *stranded > 0 {
+                    write!(f, ", call `compact` to recover {stranded} stranded bytes,")?;
+                }
+                write!(f, " or raise `{setting}`")
             }
             Shortage::System => write!(f, "and the system refused to give more"),
             Shortage::Overflow => write!(f, "and no allocation can be that large"),

@@ -28,6 +28,7 @@
 //! | allocate in an exclusive system | [`OwnedLease`] |
 //! | keep data for a tick, a render frame or N frames | [`ArenaLabel`] |
 //! | set a budget or a limit | [`FrameSettings`] |
+//! | load and unload levels and characters | [`StreamingHeap`] |
 //! | count the heap allocations that remain | [`CountingAllocator`] |
 //!
 //! Without the default `bevy` feature, drive a [`FrameArena`] yourself.
@@ -43,6 +44,7 @@ mod frame;
 mod pages;
 mod stack;
 mod stats;
+mod stream;
 
 #[cfg(feature = "bevy")]
 pub use bevy::*;
@@ -50,7 +52,8 @@ pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
 pub use pages::{PageSettings, Trim};
 pub use stats::{ArenaStats, CountingAllocator, HeapCalls};
-pub use {allocator_api2, bumpalo, hashbrown};
+pub use stream::*;
+pub use {allocator_api2, bumpalo, bytemuck, hashbrown};
 
 /// The names that most games need.
 pub mod prelude {
@@ -58,6 +61,7 @@ pub mod prelude {
         Collector, FixedStep, FrameArena, FrameMap, FrameMut, FrameRef, FrameSet, FrameSettings,
         FrameString, FrameVec, Lane, Lasting, Limit, OutOfMemory, Region, RenderFrame, Trim,
     };
+    pub use crate::{End, LoadError, LoadFinished, Segment, SegmentState, StreamingHeap};
     #[cfg(feature = "bevy")]
-    pub use crate::{Frame, FrameMemoryPlugin};
+    pub use crate::{Frame, FrameMemoryPlugin, StreamingHeapPlugin};
 }

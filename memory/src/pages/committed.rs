@@ -1,7 +1,7 @@
 //! Invariant: a granule whose bit is set is committed. A granule is decommitted only if all of it
 //! lies in the range that the caller gave up.
 
-use std::{ops::Range, ptr::NonNull};
+use std::{ops::Range, ptr::NonNull, sync::Arc};
 
 use super::{PageSettings, Reservation, os, prefault};
 use crate::{Shortage, stack::Span};
@@ -12,7 +12,7 @@ const SMALLEST_GRANULE: usize = 64 << 10;
 /// A [`Reservation`] that knows what is committed, and takes ranges of any bytes.
 #[derive(Debug)]
 pub(crate) struct Pages {
-    reservation: Reservation,
+    reservation: Arc<Reservation>,
     len: usize,
     granule: usize,
     /// One for each granule.
@@ -31,11 +31,15 @@ impl Pages {
         let (mut bits, words) = (Vec::new(), (rounded / granule).div_ceil(64));
         bits.try_reserve_exact(words).map_err(|_| Shortage::System)?;
         bits.resize(words, 0);
-        let mut pages = Self { reservation, len, granule, bits: bits.into(), committed: 0 };
+        let mut pages = Self {
+            reservation: Arc::new(reservation),
+            len,
+            granule,
+            bits: bits.into(),
+            committed: 0,
+        };
         if settings.prefault {
-            pages.commit(0..len)?;
-            // SAFETY: the bytes are committed, and nothing has had their address yet.
-            prefault(&mut unsafe { Span::new(pages.start(), len) });
+            pages.warm(0..len, usize::MAX)?;
         }
         Ok(pages)
     }
@@ -49,6 +53,11 @@ impl Pages {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Whoever holds this keeps the committed bytes usable after `self` is dropped.
+    pub fn reservation(&self) -> &Arc<Reservation> {
+        &self.reservation
     }
 
     /// The step in which memory is committed.
@@ -66,17 +75,41 @@ impl Pages {
     /// # Panics
     /// If `offsets` is not within the reservation.
     pub fn commit(&mut self, offsets: Range<usize>) -> Result<(), Shortage> {
+        self.commit_runs(offsets, usize::MAX, |_| {}).map(drop)
+    }
+
+    /// Commits what is missing at `offsets` and makes it resident, until at least `most` bytes are
+    /// done. Returns how many were.
+    ///
+    /// # Panics
+    /// If `offsets` is not within the reservation.
+    pub fn warm(&mut self, offsets: Range<usize>, most: usize) -> Result<usize, Shortage> {
+        self.commit_runs(offsets, most, prefault)
+    }
+
+    fn commit_runs(
+        &mut self,
+        offsets: Range<usize>,
+        most: usize,
+        prepare: fn(&mut Span),
+    ) -> Result<usize, Shortage> {
         self.check(&offsets);
-        if offsets.is_empty() {
-            return Ok(());
-        }
         let mut granules = offsets.start / self.granule..offsets.end.div_ceil(self.granule);
-        while let Some(run) = self.next_run(&mut granules, false) {
-            self.reservation.commit(self.offsets(&run))?;
-            self.committed += run.len() * self.granule;
+        let mut done = 0;
+        while done < most
+            && !offsets.is_empty()
+            && let Some(mut run) = self.next_run(&mut granules, false)
+        {
+            run.end = run.end.min(run.start + (most - done).div_ceil(self.granule));
+            let fresh = self.offsets(&run);
+            self.reservation.commit(fresh.clone())?;
+            // SAFETY: the bytes were not committed until now, so nothing else uses them.
+            prepare(&mut unsafe { Span::new(self.start().add(fresh.start), fresh.len()) });
+            self.committed += fresh.len();
+            done += fresh.len();
             self.flip(run);
         }
-        Ok(())
+        Ok(done)
     }
 
     /// Gives the system the granules that lie wholly within `offsets`, from low to high, until at

@@ -1,0 +1,302 @@
+//! Putting segments in, reading them, taking them out, and the upkeep of each frame.
+
+use std::{alloc::Layout, fmt, mem, ops::Range};
+
+use bytemuck::Pod;
+use web_time::Instant;
+
+use super::{
+    End, LoadFinished, Marker, Placement, Segment, SegmentData, StreamSettings, StreamStats,
+    block::Block,
+    compact::Compactor,
+    load::Loads,
+    segment::Id,
+    slots::{Content, Slots},
+};
+use crate::{OutOfMemory, Shortage, Trim, pages::RecentPeak};
+
+/// Delayed trimming gives back at most this in a frame, since freeing pages takes time too.
+const TRIM_PER_FRAME: usize = 4 << 20;
+
+/// One block for data that outlives frames: levels grow up from one [`End`] and characters down from
+/// the other, so either may use whatever the other leaves.
+///
+/// Call [`update`](Self::update) once a frame. In Bevy it is a resource, and `StreamingHeapPlugin` does that.
+///
+/// ```
+/// use bevy_frame_memory::prelude::*;
+///
+/// let mut heap = StreamingHeap::with_capacity(100 << 20)?;
+/// let heights = heap.push_slice(End::Level, &[1.0_f32, 2.5, 4.0])?;
+/// assert_eq!(heap.get(heights), Some(&[1.0, 2.5, 4.0][..]));
+/// heap.unload(heights);
+/// assert_eq!(heap.get(heights), None);
+/// # Ok::<(), OutOfMemory>(())
+/// ```
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
+pub struct StreamingHeap {
+    id: Id,
+    settings: StreamSettings,
+    pub(super) block: Block,
+    pub(super) slots: Slots,
+    pub(super) loads: Loads,
+    compactor: Compactor,
+    recent: RecentPeak,
+    /// The most bytes that were live at once in this frame.
+    frame_peak: usize,
+    /// Whether compaction, and trimming, may find something to do. An idle frame searches for neither.
+    may_compact: bool,
+    may_trim: bool,
+    moved: u64,
+    refusals: u64,
+}
+
+impl StreamingHeap {
+    /// A heap of `bytes`, with the default settings. It takes memory only as it is filled.
+    pub fn with_capacity(bytes: usize) -> Result<Self, OutOfMemory> {
+        Self::new(StreamSettings::with_capacity(bytes))
+    }
+
+    /// A heap with these settings, unless the system refuses its address space.
+    pub fn new(settings: StreamSettings) -> Result<Self, OutOfMemory> {
+        let block = Block::new(settings.capacity, settings.pages)
+            .map_err(|shortage| out_of_memory(settings.capacity, 0, shortage))?;
+        Ok(Self {
+            id: Id::next(),
+            settings,
+            block,
+            slots: Slots::default(),
+            loads: Loads::default(),
+            compactor: Compactor::default(),
+            recent: RecentPeak::new(settings.pages.trim(), Instant::now()),
+            frame_peak: 0,
+            may_compact: false,
+            may_trim: false,
+            moved: 0,
+            refusals: 0,
+        })
+    }
+
+    /// Copies `value` into a new segment.
+    pub fn push<T: Pod>(
+        &mut self,
+        at: impl Into<Placement>,
+        value: &T,
+    ) -> Result<Segment<T>, OutOfMemory> {
+        self.push_slice(at, std::slice::from_ref(value)).map(Segment::cast)
+    }
+
+    /// Copies `values` into a new segment.
+    pub fn push_slice<T: Pod>(
+        &mut self,
+        at: impl Into<Placement>,
+        values: &[T],
+    ) -> Result<Segment<[T]>, OutOfMemory> {
+        let segment = self.allocate(at.into(), size_of_val(values), Content::Ready)?;
+        let bytes = self.block.bytes_mut(segment.slot).unwrap_or_default();
+        bytes.copy_from_slice(bytemuck::cast_slice(values));
+        Ok(segment)
+    }
+
+    /// A new segment of `len` zeroed values, to be filled through [`Self::get_mut`].
+    pub fn push_zeroed<T: Pod>(
+        &mut self,
+        at: impl Into<Placement>,
+        len: usize,
+    ) -> Result<Segment<[T]>, OutOfMemory> {
+        let segment =
+            self.allocate(at.into(), len.saturating_mul(size_of::<T>()), Content::Ready)?;
+        self.block.bytes_mut(segment.slot).unwrap_or_default().fill(0);
+        Ok(segment)
+    }
+
+    pub(super) fn allocate<T: Pod>(
+        &mut self,
+        Placement { end, align }: Placement,
+        bytes: usize,
+        content: Content,
+    ) -> Result<Segment<[T]>, OutOfMemory> {
+        const { assert!(size_of::<T>() > 0, "a segment cannot hold zero-sized values") };
+        if bytes > 0 {
+            let placed = Layout::from_size_align(bytes, align.max(align_of::<T>()))
+                .map_err(|_| Shortage::Overflow)
+                .and_then(|layout| self.block.place(self.slots.next_index(), end, layout));
+            if let Err(shortage) = placed {
+                self.refusals += 1;
+                let used = self.settings.capacity - self.block.middle().len();
+                return Err(out_of_memory(bytes, used, shortage));
+            }
+            self.frame_peak = self.frame_peak.max(self.stats().live());
+            self.may_compact = true;
+        }
+        Ok(self.slots.insert(end, content))
+    }
+
+    /// The segment's data, or `None` if it is still loading, has been unloaded or is another heap's.
+    #[inline]
+    pub fn get<T: ?Sized + SegmentData>(&self, segment: Segment<T>) -> Option<&T> {
+        T::from_bytes(match self.slots.get(segment)? {
+            Content::Ready => self.block.bytes(segment.slot).unwrap_or_default(),
+            Content::Loading | Content::Cancelled => return None,
+            #[cfg(feature = "mmap")]
+            Content::Mapped(mapping) => mapping.bytes(),
+        })
+    }
+
+    /// [`Self::get`], for writing. A read-only mapped pack gives `None`.
+    #[inline]
+    pub fn get_mut<T: ?Sized + SegmentData>(&mut self, segment: Segment<T>) -> Option<&mut T> {
+        T::from_bytes_mut(match self.slots.get_mut(segment)? {
+            Content::Ready => self.block.bytes_mut(segment.slot).unwrap_or_default(),
+            Content::Loading | Content::Cancelled => return None,
+            #[cfg(feature = "mmap")]
+            Content::Mapped(mapping) => mapping.bytes_mut()?,
+        })
+    }
+
+    /// Some of a pack's `bytes` as a `T`. It is `None` also if they are out of range, or do not suit the type.
+    ///
+    /// ```
+    /// # use bevy_frame_memory::prelude::*;
+    /// # let mut heap = StreamingHeap::with_capacity(1 << 20).unwrap();
+    /// let pack = heap.push_slice(End::Level.aligned(4), &[0_u8; 16]).unwrap();
+    /// assert_eq!(heap.view::<u32>(pack, 0..4), Some(&0));
+    /// assert_eq!(heap.view::<[f32]>(pack, 4..16).unwrap().len(), 3);
+    /// assert_eq!(heap.view::<u32>(pack, 1..5), None);
+    /// ```
+    #[inline]
+    pub fn view<T: ?Sized + SegmentData>(
+        &self,
+        pack: Segment<[u8]>,
+        bytes: Range<usize>,
+    ) -> Option<&T> {
+        T::from_bytes(self.get(pack)?.get(bytes)?)
+    }
+
+    /// Frees the segment, and returns whether it was there. If it is loading, that is cancelled, and its
+    /// space comes back once the load has stopped.
+    pub fn unload<T: ?Sized>(&mut self, segment: Segment<T>) -> bool {
+        match self.slots.get_mut(segment) {
+            None | Some(Content::Cancelled) => return false,
+            Some(content @ Content::Loading) => {
+                *content = Content::Cancelled;
+                self.loads.cancel(segment.cast());
+            }
+            Some(_) => self.release(segment.slot),
+        }
+        true
+    }
+
+    pub(super) fn release(&mut self, slot: usize) {
+        self.block.remove(slot);
+        self.slots.remove(slot);
+        self.note_change();
+    }
+
+    pub(super) fn note_change(&mut self) {
+        (self.may_compact, self.may_trim) = (true, true);
+    }
+
+    /// Marks this moment at `end`.
+    pub fn marker(&self, end: End) -> Marker {
+        Marker { heap: self.id, end, moment: Id::next() }
+    }
+
+    /// Unloads every segment that came to the marker's end after it was made, and returns how many
+    /// there were. Another heap's marker unloads nothing.
+    pub fn rewind(&mut self, marker: Marker) -> usize {
+        let mut unloaded = 0;
+        let mut visit = |heap: &mut Self, index| {
+            if let Some(slot) = heap.slots.at(index)
+                && (marker.heap, marker.end) == (heap.id, slot.end)
+                && slot.id > marker.moment
+            {
+                unloaded += usize::from(heap.unload(Segment::<[u8]>::new(index, slot.id)));
+            }
+        };
+        // From the top down, each is the cheapest to remove.
+        for index in (0..self.block.row(marker.end).entries().len()).rev() {
+            visit(self, self.block.row(marker.end).entries()[index].slot);
+        }
+        // Empty and mapped segments are in no row.
+        (0..self.slots.bound()).for_each(|index| visit(self, index));
+        unloaded
+    }
+
+    /// Unloads every segment at `end`, and returns how many there were.
+    pub fn clear(&mut self, end: End) -> usize {
+        self.rewind(Marker { heap: self.id, end, moment: self.id })
+    }
+
+    /// Does a frame's upkeep: collects the loads that have stopped, compacts within the budget, and
+    /// trims. Returns each load that has finished since the last call. It neither waits nor allocates.
+    pub fn update(&mut self) -> impl ExactSizeIterator<Item = LoadFinished> + '_ {
+        self.collect_loads();
+        if self.may_compact {
+            let moved = self.compactor.step(&mut self.block, self.settings.compaction_budget);
+            self.moved += moved as u64;
+            self.may_compact = self.compactor.is_under_way();
+            self.may_trim = true;
+        }
+
+        let live = self.stats().live();
+        let kept = self.recent.observe(mem::replace(&mut self.frame_peak, live), Instant::now());
+        let excess = self.block.committed().saturating_sub(kept);
+        match self.settings.pages.trim() {
+            Trim::After(_) => self.give_back(excess.min(TRIM_PER_FRAME)),
+            Trim::AtOnce => self.give_back(usize::MAX),
+            Trim::Never => {}
+        }
+        self.loads.drain_finished()
+    }
+
+    fn give_back(&mut self, wanted: usize) {
+        if self.may_trim && wanted > 0 {
+            self.may_trim = self.block.trim(wanted, self.compactor.destinations()) >= wanted;
+        }
+    }
+
+    /// Closes every hole now, whatever the budget, and returns the bytes moved. A segment that is
+    /// loading stays where it is, and so may leave a hole beneath it.
+    pub fn compact(&mut self) -> usize {
+        let moved = self.compactor.finish(&mut self.block);
+        self.moved += moved as u64;
+        self.note_change();
+        moved
+    }
+
+    /// Gives the system every idle page now, whatever the policy, and returns the bytes that went.
+    pub fn trim(&mut self) -> usize {
+        self.block.trim(usize::MAX, Default::default())
+    }
+
+    /// The settings that the heap was made with.
+    pub fn settings(&self) -> StreamSettings {
+        self.settings
+    }
+
+    /// The heap's counters.
+    pub fn stats(&self) -> StreamStats {
+        StreamStats {
+            capacity: self.settings.capacity,
+            level: self.block.row(End::Level).stats(),
+            character: self.block.row(End::Character).stats(),
+            free: self.block.middle().len(),
+            committed: self.block.committed(),
+            loads: self.loads.len(),
+            moved: self.moved,
+            refusals: self.refusals,
+        }
+    }
+}
+
+fn out_of_memory(requested: usize, used: usize, shortage: Shortage) -> OutOfMemory {
+    let (allocator, setting) = ("the streaming heap", "StreamSettings::capacity");
+    OutOfMemory { requested, used, shortage, allocator, setting }
+}
+
+impl fmt::Debug for StreamingHeap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("StreamingHeap").field("stats", &self.stats()).finish_non_exhaustive()
+    }
+}

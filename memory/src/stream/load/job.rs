@@ -1,0 +1,85 @@
+//! One load, as the threads that run it see it.
+
+use std::{
+    io,
+    panic::{AssertUnwindSafe, catch_unwind},
+    pin::Pin,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    task::{Context, Poll, Wake, Waker},
+};
+
+use super::{
+    LoadFailure, lock,
+    queue::{Phase, Queue},
+    sink::Transfer,
+};
+use crate::stream::block::Window;
+
+pub(super) type Work = Pin<Box<dyn Future<Output = io::Result<()>> + Send>>;
+
+pub(super) struct Job {
+    pub queue: Arc<Queue>,
+    /// Changed only under the queue's lock.
+    pub phase: Mutex<Phase>,
+    pub transfer: Arc<Transfer>,
+    work: Mutex<Option<Work>>,
+    cancelled: AtomicBool,
+    outcome: Mutex<Option<(Window, Result<(), LoadFailure>)>>,
+}
+
+impl Job {
+    pub fn new(queue: Arc<Queue>, transfer: Arc<Transfer>, work: Work) -> Arc<Self> {
+        Arc::new(Self {
+            queue,
+            phase: Mutex::new(Phase::Asleep),
+            transfer,
+            work: Mutex::new(Some(work)),
+            cancelled: AtomicBool::new(false),
+            outcome: Mutex::new(None),
+        })
+    }
+
+    pub fn cancel(self: &Arc<Self>) {
+        self.cancelled.store(true, Relaxed);
+        Queue::wake(self);
+    }
+
+    /// The window and the result, once nothing writes any more.
+    pub fn take_outcome(&self) -> Option<(Window, Result<(), LoadFailure>)> {
+        // A frame does not wait for a thread that is just storing it.
+        self.outcome.try_lock().ok()?.take()
+    }
+
+    /// Polls the work once, which reads one chunk. It is ready when the outcome has been stored.
+    pub fn step(self: &Arc<Self>) -> Poll<()> {
+        let mut slot = lock(&self.work);
+        // The work moves into the closure, so that a panic in its destructor is caught too.
+        let polled = catch_unwind(AssertUnwindSafe(|| {
+            let mut work = slot.take().expect("a job that has ended is not run");
+            if self.cancelled.load(Relaxed) {
+                return Poll::Ready(Err(LoadFailure::Cancelled));
+            }
+            let waker = Waker::from(Arc::clone(self));
+            let polled = work.as_mut().poll(&mut Context::from_waker(&waker));
+            *slot = polled.is_pending().then_some(work);
+            polled.map_err(LoadFailure::from)
+        }));
+        polled.unwrap_or(Poll::Ready(Err(LoadFailure::Panicked))).map(|result| {
+            let outcome = self.transfer.close(result);
+            *lock(&self.outcome) = Some(outcome);
+        })
+    }
+}
+
+impl Wake for Job {
+    fn wake(self: Arc<Self>) {
+        Queue::wake(&self);
+    }
+
+    fn wake_by_ref(self: &Arc<Self>) {
+        Queue::wake(self);
+    }
+}
