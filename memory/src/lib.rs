@@ -29,6 +29,7 @@
 //! | keep data for a tick, a render frame or N frames | [`ArenaLabel`] |
 //! | set a budget or a limit | [`FrameSettings`] |
 //! | keep many short-lived values of one type | [`Pool`], [`ParticlePool`] |
+//! | load and unload levels and characters | [`StreamingHeap`] |
 //! | count the heap allocations that remain | [`CountingAllocator`] |
 //!
 //! Without the default `bevy` feature, drive a [`FrameArena`] yourself.
@@ -45,15 +46,17 @@ mod pages;
 mod pool;
 mod stack;
 mod stats;
+mod stream;
 
 #[cfg(feature = "bevy")]
 pub use bevy::*;
 pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
-pub use pages::Trim;
+pub use pages::{PageSettings, Trim};
 pub use pool::*;
 pub use stats::{ArenaStats, CountingAllocator, HeapCalls, PoolStats};
-pub use {allocator_api2, bumpalo, hashbrown};
+pub use stream::*;
+pub use {allocator_api2, bumpalo, bytemuck, hashbrown};
 
 /// The names that most games need.
 pub mod prelude {
@@ -62,6 +65,7 @@ pub mod prelude {
         FrameString, FrameVec, Lane, Lasting, Limit, OutOfMemory, ParticlePool, Pool, PoolFull,
         PoolHandle, PoolSettings, Region, RenderFrame, Trim, WhenFull,
     };
+    pub use crate::{End, LoadError, LoadFinished, Segment, SegmentState, StreamingHeap};
     #[cfg(feature = "bevy")]
-    pub use crate::{Frame, FrameMemoryPlugin, PoolPlugin};
+    pub use crate::{Frame, FrameMemoryPlugin, PoolPlugin, StreamingHeapPlugin};
 }
