@@ -11,7 +11,7 @@ use super::{
     hierarchy::Hierarchy,
 };
 use crate::{
-    rig::{Channel, Clips, GroupRows, Layout, Row},
+    rig::{Channel, ClipsWriter, GroupRows, Layout, Row},
     source::SourceClip,
 };
 
@@ -24,7 +24,7 @@ pub(super) fn bake(
     source: &SourceClip,
     hierarchy: &Hierarchy,
     layout: &Layout,
-    clips: &mut Clips,
+    clips: &mut ClipsWriter,
 ) -> Option<()> {
     let fits: HashMap<Channel, Fit<'_>> = (source.tracks.iter())
         .filter_map(|track| {

@@ -11,7 +11,7 @@ mod hierarchy;
 mod skeleton;
 
 use crate::{
-    rig::{Clips, Rig},
+    rig::{ClipsWriter, Rig},
     source::{SourceClip, SourceModel},
 };
 use hierarchy::Hierarchy;
@@ -41,7 +41,7 @@ pub fn bake(model: &SourceModel) -> Result<Rig, BakeError> {
     let hierarchy = Hierarchy::new(model);
     let layout = channels::lay_out(model, &hierarchy);
 
-    let mut clips = Clips::default();
+    let mut clips = ClipsWriter::default();
     let rest = SourceClip { name: String::new(), duration: 0.0, tracks: Vec::new() };
     for (index, source) in model.clips.iter().chain([&rest]).enumerate() {
         clip::bake(source, &hierarchy, &layout, &mut clips)
@@ -50,7 +50,7 @@ pub fn bake(model: &SourceModel) -> Result<Rig, BakeError> {
 
     let rig = Rig {
         skeleton: skeleton::bake(model, &hierarchy, &layout),
-        clips,
+        baked_clips: clips.finish(),
         clip_names: model.clips.iter().map(|clip| clip.name.clone()).collect(),
         layout,
     };

@@ -5,7 +5,7 @@ use bevy_frame_memory::{FrameVec, Region};
 use fearless_simd::prelude::*;
 
 use super::{MaskId, Masks, Node, Op};
-use crate::rig::{GroupTrack, LANES, Moment, Rig, Row};
+use crate::rig::{Clips, GroupTrack, LANES, Moment, Rig, Row};
 
 /// Where the mask of ones starts in [`Flattener::masks`].
 const UNMASKED: u32 = 0;
@@ -23,6 +23,7 @@ pub(super) struct Sample<'a> {
 /// The samples of a batch's trees, one tree after another.
 pub(super) struct Flattener<'a> {
     rig: &'a Rig,
+    pub clips: Clips<'a>,
     named: &'a Masks,
     /// For each depth, the weight and the mask that a node there inherits.
     inherited: [(f32, u32); Node::LEVELS + 1],
@@ -32,10 +33,10 @@ pub(super) struct Flattener<'a> {
 }
 
 impl<'a> Flattener<'a> {
-    pub fn new(rig: &'a Rig, named: &'a Masks, scratch: &'a Region<'a>) -> Self {
+    pub fn new(rig: &'a Rig, clips: Clips<'a>, named: &'a Masks, scratch: &'a Region<'a>) -> Self {
         let (samples, mut masks) = (scratch.vec_with_capacity(8 * LANES), scratch.vec());
         masks.extend(named.rows(MaskId::ALL));
-        Self { rig, named, inherited: [(1.0, UNMASKED); Node::LEVELS + 1], samples, masks }
+        Self { rig, clips, named, inherited: [(1.0, UNMASKED); Node::LEVELS + 1], samples, masks }
     }
 
     #[inline(always)]
@@ -47,7 +48,7 @@ impl<'a> Flattener<'a> {
     /// Returns the number of samples so far.
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, tree: &[Node]) -> usize {
-        let (first, clips) = (self.samples.len(), &self.rig.clips);
+        let (first, clips) = (self.samples.len(), self.clips);
         for node in tree {
             let (weight, above) = self.inherited[usize::from(node.depth)];
             let weight = weight * node.weight;

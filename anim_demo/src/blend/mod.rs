@@ -15,7 +15,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd, dispatch};
 use glam::{Affine3A, Mat4};
 
-use crate::rig::{ClipId, LANES, Rig, Row};
+use crate::rig::{ClipId, Clips, LANES, Rig, Row};
 use flatten::Flattener;
 use sample::Poses;
 use skin::Transforms;
@@ -53,12 +53,25 @@ pub struct Poser<'a> {
 }
 
 impl<'a> Poser<'a> {
-    /// `masks` are those that the trees name. `Level::new()` gives the best instructions that this
+    /// `clips` are the rig's, and `masks` those that the trees name. `Level::new()` gives the best instructions that this
     /// processor has.
-    pub fn new(rig: &'a Rig, masks: &'a Masks, level: Level, scratch: &'a Region<'a>) -> Self {
+    pub fn new(
+        rig: &'a Rig,
+        clips: Clips<'a>,
+        masks: &'a Masks,
+        level: Level,
+        scratch: &'a Region<'a>,
+    ) -> Self {
         let poses = scratch.alloc_filled(rig.layout.rows(), [Row::ZERO; LANES]);
         let worlds = scratch.alloc_filled(1 + rig.skeleton.bones.len(), [[Row::ZERO; 3]; 4]);
-        Self { rig, level, scratch, flat: Flattener::new(rig, masks, scratch), poses, worlds }
+        Self {
+            rig,
+            level,
+            scratch,
+            flat: Flattener::new(rig, clips, masks, scratch),
+            poses,
+            worlds,
+        }
     }
 
     /// Writes the matrices of each of `characters` in turn to `matrices`. A character's result does not
@@ -102,7 +115,15 @@ impl<'a> Poser<'a> {
         }
         for lane in 0..LANES {
             let samples = &self.flat.samples[bounds[lane]..bounds[lane + 1]];
-            sample::blend(simd, self.rig, samples, &self.flat.masks, self.poses, lane);
+            sample::blend(
+                simd,
+                self.rig,
+                self.flat.clips.rows(),
+                samples,
+                &self.flat.masks,
+                self.poses,
+                lane,
+            );
         }
         skin::place_bones(simd, &self.rig.skeleton, batch, self.poses, self.worlds);
         skin::write_matrices(simd, &self.rig.skeleton.joints, self.worlds, matrices);
@@ -114,7 +135,7 @@ pub fn pose_clip(rig: &Rig, clip: ClipId, time: f32) -> Vec<Mat4> {
     let tree = [Node { depth: 0, weight: 1.0, op: Op::Clip { clip, time } }];
     let mut matrices = vec![SkinMatrix::zeroed(); rig.skeleton.joint_count()];
     let (arena, masks) = (bevy_frame_memory::FrameArena::default(), Masks::new(rig));
-    Poser::new(rig, &masks, Level::new(), &arena.lane())
+    Poser::new(rig, rig.clips(), &masks, Level::new(), &arena.lane())
         .pose(&[Character { transform: Affine3A::IDENTITY, tree: &tree }], &mut matrices);
     matrices.into_iter().map(Mat4::from).collect()
 }

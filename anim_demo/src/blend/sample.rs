@@ -19,13 +19,14 @@ type Components<S> = [f32x8<S>; 4];
 pub(super) fn blend<S: Simd>(
     simd: S,
     rig: &Rig,
+    rows: &[Row],
     samples: &[Sample<'_>],
     masks: &[Row],
     poses: &mut Poses,
     lane: usize,
 ) {
     let (rotations, vectors) = poses.split_at_mut(4 * rig.layout.rotation_groups);
-    let keys = Keys { simd, rows: rig.clips.rows(), masks };
+    let keys = Keys { simd, rows, masks };
     keys.blend_groups::<4>(samples, 0, rotations, lane);
     keys.blend_groups::<3>(samples, rig.layout.rotation_groups, vectors, lane);
 }

@@ -50,8 +50,8 @@ pub(super) fn inspect(file: &Path, out: &mut impl Write) -> Result<(), Failure> 
             out,
             "{:5} {:8.3} {:6}  {}",
             clip.index(),
-            rig.clips.duration(clip),
-            rig.clips.key_count(clip),
+            rig.clips().duration(clip),
+            rig.clips().key_count(clip),
             printable(name)
         )?;
     }

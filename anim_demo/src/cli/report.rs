@@ -6,19 +6,21 @@ use std::{
 };
 
 use bevy_ecs::world::World;
-use bevy_frame_memory::{FrameArena, Handles, NoHandles, Pool, PoolKind, PoolStats};
+use bevy_frame_memory::{FrameArena, Handles, NoHandles, Pool, PoolKind, PoolStats, StreamingHeap};
 use bytemuck::Pod;
 use indicatif::{BinaryBytes, HumanCount};
 use serde::Serialize;
 
 use super::args::RunArgs;
-use crate::scene::{Bullet, Cast, SkinningBuffer, Spark};
+use crate::scene::{Bullet, Cast, Hero, Level, Pack, SkinningBuffer, Spark};
 
 /// One timed `App::update`.
 pub(super) struct Frame {
     pub milliseconds: f32,
     pub heap_allocations: u32,
     pub animated: u32,
+    /// Whether it started or finished a load.
+    pub loading: bool,
 }
 
 #[derive(Serialize)]
@@ -35,12 +37,64 @@ pub(super) struct Report {
     heap_allocations_per_frame: f64,
     arena_peak_bytes: usize,
     arena_retained_bytes: usize,
-    /// Absent with `--blend`, as are the particles.
+    /// Absent with `--blend`, as are the particles and the streaming.
     #[serde(skip_serializing_if = "Option::is_none")]
     bullets: Option<PoolUse>,
     #[serde(skip_serializing_if = "Option::is_none")]
     particles: Option<PoolUse>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    streaming: Option<Streaming>,
     checksum: String,
+}
+
+#[derive(Serialize)]
+struct Streaming {
+    loads: u64,
+    tiles: usize,
+    hero: Option<&'static str>,
+    level_bytes: usize,
+    character_bytes: usize,
+    capacity_bytes: usize,
+    compacted_bytes: u64,
+    loading_frames: usize,
+    heap_allocations_in_other_frames: u64,
+}
+
+impl Streaming {
+    fn of(world: &World, frames: &[Frame]) -> Option<Self> {
+        let heap = world.get_resource::<StreamingHeap>()?.stats();
+        let others = frames.iter().filter(|frame| !frame.loading);
+        Some(Self {
+            loads: world.resource::<Pack>().loads(),
+            tiles: world.resource::<Level>().loaded_tiles(),
+            hero: world.resource::<Hero>().form(),
+            level_bytes: heap.level.used,
+            character_bytes: heap.character.used,
+            capacity_bytes: heap.capacity,
+            compacted_bytes: heap.moved,
+            loading_frames: frames.len() - others.clone().count(),
+            heap_allocations_in_other_frames: others
+                .map(|frame| u64::from(frame.heap_allocations))
+                .sum(),
+        })
+    }
+
+    fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        let Self { loads, tiles, loading_frames, heap_allocations_in_other_frames: others, .. } =
+            self;
+        let [level, character, capacity] =
+            [self.level_bytes, self.character_bytes, self.capacity_bytes]
+                .map(|bytes| BinaryBytes(bytes as u64));
+        let hero = self.hero.unwrap_or("not loaded yet");
+        writeln!(
+            out,
+            "streaming heap    {tiles} tiles in {level}, hero ({hero}) in {character}, of {capacity}; {loads} loads"
+        )?;
+        writeln!(
+            out,
+            "                  {loading_frames} frames started or finished a load; the others made {others} heap allocations"
+        )
+    }
 }
 
 #[derive(Serialize)]
@@ -120,6 +174,7 @@ impl Report {
             arena_retained_bytes: arena.retained,
             bullets: PoolUse::of::<Bullet, Handles>(world, &mut checksum),
             particles: PoolUse::of::<Spark, NoHandles>(world, &mut checksum),
+            streaming: Streaming::of(world, &frames),
             checksum: format!("{:016x}", checksum.finish()),
         }
     }
@@ -161,6 +216,7 @@ impl Report {
                 "{name:18}{live} live, {peak} at the peak, of {capacity}; {refused} refused, {replaced} replaced"
             )?;
         }
+        self.streaming.iter().try_for_each(|streaming| streaming.write_text(out))?;
         writeln!(out, "heap allocations  {} a frame", self.heap_allocations_per_frame as f32)?;
         writeln!(out, "checksum          {}", self.checksum)
     }

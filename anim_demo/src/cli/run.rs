@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     graph::{Graph, guess},
-    scene::{Cast, Habits, Scene, SkinningBuffer},
+    scene::{Cast, Habits, Pack, Scene, SkinningBuffer},
 };
 
 /// Bevy sets up its schedules, and rayon its threads, in the first few frames.
@@ -50,6 +50,9 @@ pub(super) fn run(
         let dump = dump.transpose()?;
 
         let frames = time_frames(&mut app, args.frames, heap);
+        if let Some(fault) = app.world().get_resource().and_then(Pack::fault) {
+            return Err(Failure::in_file("the level's temporary file", fault));
+        }
         if let Some((path, file)) = dump {
             dump::write(app.world(), file).map_err(|error| cannot_dump(path, error))?;
         }
@@ -96,7 +99,8 @@ fn time_frames(app: &mut App, frames: u32, heap: &CountingAllocator) -> Vec<Fram
             progress.set_position(done.into());
         }
         let animated = app.world().resource::<SkinningBuffer>().characters().len() as u32;
-        Frame { milliseconds, heap_allocations: calls.allocations as u32, animated }
+        let loading = app.world().get_resource().is_some_and(Pack::is_busy);
+        Frame { loading, milliseconds, heap_allocations: calls.allocations as u32, animated }
     };
     let timed = (0..frames).map(frame).collect();
     progress.finish_and_clear();

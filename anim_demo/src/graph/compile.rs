@@ -254,7 +254,7 @@ impl Compiler<'_> {
 
     fn clip(&mut self, id: ClipId, out: &mut Template) -> Result<TimedClip, &'static str> {
         require(id <= self.rig.rest_clip(), "it plays a clip of another rig")?;
-        let duration = self.rig.clips.duration(id);
+        let duration = self.rig.clips().duration(id);
         self.clips.push(id);
         out.duration = out.duration.max(duration);
         Ok(TimedClip {

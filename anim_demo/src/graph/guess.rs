@@ -80,7 +80,7 @@ pub fn guess(rig: &Rig) -> Repertoire {
         GESTURES.into_iter().filter(|_| waist.is_some()).filter_map(&mut take).collect();
     if gaits.is_empty() {
         // A clip that moves is a better guess than a bind pose.
-        unused.sort_by_key(|(clip, _)| rig.clips.key_count(*clip) == 1);
+        unused.sort_by_key(|(clip, _)| rig.clips().key_count(*clip) == 1);
         let mut others = unused.iter().map(|(clip, _)| *clip);
         let first = others.next().or(rig.clip_ids().next());
         gaits.push((0.0, first.unwrap_or(rig.rest_clip())));

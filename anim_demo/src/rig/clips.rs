@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 
-use super::Row;
+use super::{LANES, Row};
 
 /// Entries of a clip's look-up table for each of its keys, up to [`MOST_BUCKETS`].
 const BUCKETS_PER_KEY: usize = 2;
@@ -32,9 +32,18 @@ impl ClipId {
     }
 }
 
-/// All of a rig's clips.
+/// All of a rig's clips, wherever their bytes are.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Clips<'a> {
+    headers: &'a [Header],
+    keys: &'a [Key],
+    indices: &'a [u32],
+    rows: &'a [Row],
+}
+
+/// Clips as they are baked, one by one.
 #[derive(Debug, Default)]
-pub struct Clips {
+pub(crate) struct ClipsWriter {
     headers: Vec<Header>,
     keys: Vec<Key>,
     /// For each clip, its tracks and then its look-up table.
@@ -108,7 +117,28 @@ impl Header {
     }
 }
 
-impl Clips {
+impl<'a> Clips<'a> {
+    /// Views what [`Rig::take_clips`](super::Rig::take_clips) gave, or returns `None` if it is cut short.
+    ///
+    /// That is a row with the four parts' lengths, and then each part from a new row. It is for this
+    /// build on this machine, and not a format to keep.
+    pub fn new(baked: &'a [Row]) -> Option<Self> {
+        fn part<'a, T: Pod>(rest: &mut &'a [Row], len: u32) -> Option<&'a [T]> {
+            let bytes = (len as usize).checked_mul(size_of::<T>())?;
+            let rows = rest.split_off(..bytes.div_ceil(size_of::<Row>()))?;
+            Some(cast_slice(&cast_slice::<Row, u8>(rows)[..bytes]))
+        }
+        let (lengths, mut rest) = baked.split_first()?;
+        let [headers, keys, indices, rows, ..]: [u32; LANES] = bytemuck::cast(*lengths);
+        let (headers, keys) = (part(&mut rest, headers)?, part(&mut rest, keys)?);
+        Some(Self {
+            headers,
+            keys,
+            indices: part(&mut rest, indices)?,
+            rows: part(&mut rest, rows)?,
+        })
+    }
+
     /// The clip's length in seconds.
     #[inline]
     pub fn duration(&self, clip: ClipId) -> f32 {
@@ -120,22 +150,14 @@ impl Clips {
         self.headers[clip.index()].key_count as usize
     }
 
-    /// The memory that the clips take.
-    pub fn bytes(&self) -> usize {
-        size_of_val(&*self.headers)
-            + size_of_val(&*self.keys)
-            + size_of_val(&*self.indices)
-            + size_of_val(&*self.rows)
-    }
-
     #[inline(always)]
-    pub(crate) fn rows(&self) -> &[Row] {
-        &self.rows
+    pub(crate) fn rows(&self) -> &'a [Row] {
+        self.rows
     }
 
     /// A track for each group of the layout.
     #[inline(always)]
-    pub(crate) fn tracks(&self, clip: ClipId) -> &[GroupTrack] {
+    pub(crate) fn tracks(&self, clip: ClipId) -> &'a [GroupTrack] {
         let header = &self.headers[clip.index()];
         cast_slice(&self.indices[header.first_track as usize..header.first_bucket as usize])
     }
@@ -164,9 +186,39 @@ impl Clips {
             .partition_point(|key| key.time <= time)
             - 1
     }
+}
+
+impl ClipsWriter {
+    /// The memory that the clips take so far.
+    pub fn bytes(&self) -> usize {
+        self.parts().iter().map(|part| part.len()).sum()
+    }
+
+    fn parts(&self) -> [&[u8]; 4] {
+        [
+            cast_slice(&self.headers),
+            cast_slice(&self.keys),
+            cast_slice(&self.indices),
+            cast_slice(&self.rows),
+        ]
+    }
+
+    /// The form that [`Clips::new`] views.
+    pub fn finish(self) -> Vec<Row> {
+        let lengths =
+            [self.headers.len(), self.keys.len(), self.indices.len(), self.rows.len(), 0, 0, 0, 0];
+        let mut baked = vec![bytemuck::cast(lengths.map(|len| len as u32))];
+        for part in self.parts() {
+            let start = baked.len();
+            baked.resize(start + part.len().div_ceil(size_of::<Row>()), Row::ZERO);
+            bytemuck::cast_slice_mut::<Row, u8>(&mut baked[start..])[..part.len()]
+                .copy_from_slice(part);
+        }
+        baked
+    }
 
     /// Adds a clip whose key `times` start at zero and never decrease.
-    pub(crate) fn push(&mut self, duration: f32, times: &[f32], groups: &[GroupRows]) {
+    pub fn push(&mut self, duration: f32, times: &[f32], groups: &[GroupRows]) {
         let offset = |len: usize| u32::try_from(len).expect("baking limits the size of the clips");
         let header = Header {
             duration,

@@ -6,7 +6,7 @@ mod reach;
 mod skeleton;
 
 pub use clips::{ClipId, Clips};
-pub(crate) use clips::{GroupRows, GroupTrack, Moment};
+pub(crate) use clips::{ClipsWriter, GroupRows, GroupTrack, Moment};
 pub(crate) use layout::{Channel, Layout};
 pub use layout::{LANES, Row};
 pub(crate) use skeleton::{Affine, Joint, Local, Value};
@@ -17,14 +17,23 @@ pub use skeleton::{Bone, BoneId, Skeleton, Skin};
 pub struct Rig {
     /// The joints, and the nodes above them.
     pub skeleton: Skeleton,
-    /// The file's clips in order, and then the rest pose.
-    pub clips: Clips,
+    pub(crate) baked_clips: Vec<Row>,
     /// The name of each of the file's clips.
     pub clip_names: Vec<String>,
     pub(crate) layout: Layout,
 }
 
 impl Rig {
+    /// The file's clips in order, and then the rest pose. There are none after [`Self::take_clips`].
+    pub fn clips(&self) -> Clips<'_> {
+        Clips::new(&self.baked_clips).unwrap_or_default()
+    }
+
+    /// Takes the clips out, as plain data that [`Clips::new`] can view wherever it is moved to.
+    pub fn take_clips(&mut self) -> Vec<Row> {
+        std::mem::take(&mut self.baked_clips)
+    }
+
     /// The file's clips, in order.
     pub fn clip_ids(&self) -> impl Iterator<Item = ClipId> + Clone + use<> {
         (0..self.clip_names.len()).map(ClipId::new)
@@ -47,7 +56,7 @@ impl Rig {
 
     /// The memory that the baked clips and skeleton take, without their names.
     pub fn baked_bytes(&self) -> usize {
-        self.clips.bytes()
+        size_of_val(&*self.baked_clips)
             + size_of_val(&*self.skeleton.bones)
             + size_of_val(&*self.skeleton.joints)
     }

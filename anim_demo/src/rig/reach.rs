@@ -15,12 +15,12 @@ impl Rig {
                 .layout
                 .groups
                 .iter()
-                .zip(self.clips.tracks(clip))
+                .zip(self.clips().tracks(clip))
                 .skip(self.layout.rotation_groups)
             {
-                let keys = if track.moves() { self.clips.key_count(clip) } else { 1 };
+                let keys = if track.moves() { self.clips().key_count(clip) } else { 1 };
                 for key in
-                    self.clips.rows()[track.first_row()..].chunks(group.rows.len()).take(keys)
+                    self.clips().rows()[track.first_row()..].chunks(group.rows.len()).take(keys)
                 {
                     for (largest, value) in largest[group.rows.start * LANES..]
                         .iter_mut()

@@ -66,39 +66,51 @@ impl BlendTrees {
     }
 }
 
-/// The world-space skinning matrices of the [`Visible`] characters, one character after another.
+/// The world-space skinning matrices of the [`Visible`] characters, one character after another, and then the hero's.
 #[derive(Resource, Debug)]
 pub struct SkinningBuffer {
     /// Room for the whole crowd.
     matrices: Vec<SkinMatrix>,
     joints: usize,
     characters: usize,
+    /// The matrices of this frame.
+    len: usize,
 }
 
 impl SkinningBuffer {
-    pub(super) fn new(most_characters: usize, joints: usize) -> Option<Self> {
-        let (mut matrices, len) = (Vec::new(), most_characters.checked_mul(joints)?);
+    pub(super) fn new(most_characters: usize, joints: usize, hero_joints: usize) -> Option<Self> {
+        let (mut matrices, len) = (Vec::new(), most_characters.checked_mul(joints)? + hero_joints);
         matrices.try_reserve_exact(len).ok()?;
         matrices.resize(len, SkinMatrix::zeroed());
-        Some(Self { matrices, joints, characters: 0 })
+        Some(Self { matrices, joints, characters: 0, len: 0 })
     }
 
     /// This frame's matrices, ready to copy to a GPU.
     pub fn matrices(&self) -> &[Mat4] {
-        bytemuck::cast_slice(&self.matrices[..self.characters * self.joints])
+        bytemuck::cast_slice(&self.matrices[..self.len])
     }
 
     /// Each character's matrices, with the skins in file order.
     pub fn characters(&self) -> std::slice::ChunksExact<'_, Mat4> {
-        self.matrices().chunks_exact(self.joints)
+        self.matrices()[..self.characters * self.joints].chunks_exact(self.joints)
     }
 
-    /// Room for `characters`. It grows only if more have been spawned since start-up.
+    /// The hero's matrices, if it has appeared.
+    pub fn hero(&self) -> &[Mat4] {
+        &self.matrices()[self.characters * self.joints..]
+    }
+
+    /// Starts a frame, with room for `characters`.
     fn prepare(&mut self, characters: usize) -> &mut [SkinMatrix] {
-        let len = characters * self.joints;
-        self.matrices.resize(self.matrices.len().max(len), SkinMatrix::zeroed());
-        self.characters = characters;
-        &mut self.matrices[..len]
+        (self.characters, self.len) = (characters, 0);
+        self.append(characters * self.joints)
+    }
+
+    /// Room for `count` more matrices. It grows only if characters have been spawned since start-up.
+    pub(super) fn append(&mut self, count: usize) -> &mut [SkinMatrix] {
+        self.len += count;
+        self.matrices.resize(self.matrices.len().max(self.len), SkinMatrix::zeroed());
+        &mut self.matrices[self.len - count..self.len]
     }
 }
 
@@ -166,7 +178,8 @@ pub(super) fn evaluate(
         .zip(matrices.chunks_mut(Squad::SIZE * cast.rig.skeleton.joint_count()));
     share(tasks, |tasks| {
         arena.lane().scope(|scratch| {
-            let mut poser = Poser::new(&cast.rig, cast.graph.masks(), cast.level, scratch);
+            let mut poser =
+                Poser::new(&cast.rig, cast.rig.clips(), cast.graph.masks(), cast.level, scratch);
             for (&squad, matrices) in tasks {
                 let characters =
                     arena.get(squad).and_then(|squad| squad.characters(&arena)).expect(BUILT);

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use fastrand::Rng;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Cast, LIGHT_TASK, Placement, STEP, tasks::share, wander::Field};
+use super::{Cast, LIGHT_TASK, Level, Placement, STEP, tasks::share, wander::Field};
 
 // Distances are in widths of a character, so that any model looks alike.
 
@@ -113,7 +113,7 @@ pub(super) fn fire(
 pub(super) fn fly_bullets(
     frame: Frame,
     cast: Res<Cast>,
-    field: Res<Field>,
+    (field, level, heap): (Res<Field>, Res<Level>, Res<StreamingHeap>),
     characters: Query<&Placement>,
     mut bullets: ResMut<Pool<Bullet>>,
     sparks: Res<ParticlePool<Spark>>,
@@ -128,7 +128,8 @@ pub(super) fn fly_bullets(
         );
         bullets.par_retain_mut(|bullet| {
             fall(&mut bullet.position, &mut bullet.velocity, size);
-            let hit = bullet.position.y <= 0.0 || bodies.contain(bullet.position.xz());
+            let ground = level.height(&heap, bullet.position.xz()).unwrap_or(0.0);
+            let hit = bullet.position.y <= ground || bodies.contain(bullet.position.xz());
             if hit {
                 let (mut burst, mut rng) = (sparks.spawner(), Rng::with_seed(bullet.id));
                 for _ in 0..SPARKS_PER_HIT {

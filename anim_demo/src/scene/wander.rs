@@ -35,7 +35,7 @@ impl Habits {
             actions: repertoire
                 .actions
                 .iter()
-                .map(|&(clip, repeats)| (!repeats).then(|| rig.clips.duration(clip)))
+                .map(|&(clip, repeats)| (!repeats).then(|| rig.clips().duration(clip)))
                 .collect(),
             gestures: repertoire.gestures.len(),
             aiming: repertoire.aiming,

@@ -69,7 +69,7 @@ fn time_is_clamped_to_the_clip_and_keys_may_lie_outside_it() {
 fn keys_are_added_only_where_a_line_strays_and_a_constant_is_stored_once() {
     let keys_of = |track| {
         let rig = bake(&one_joint(1.0, vec![track])).unwrap();
-        rig.clips.key_count(clip(&rig, "0"))
+        rig.clips().key_count(clip(&rig, "0"))
     };
     let turn = |angle: f32| Track {
         property: Property::Rotation,

@@ -13,7 +13,7 @@ use glam::{Mat4, Vec3};
 
 use crate::fixtures::*;
 
-fn scene(characters: usize, seed: u64) -> Scene {
+pub fn scene(characters: usize, seed: u64) -> Scene {
     let (_, rig) = humanoid();
     let repertoire = guess(&rig);
     let (graph, habits) =

@@ -53,7 +53,7 @@ pub fn pose_with(
     animator.add_tree(graph, parameters, &mut tree);
     let character = Character { transform: Affine3A::IDENTITY, tree: &tree };
     let mut matrices = vec![SkinMatrix::zeroed(); rig.skeleton.joint_count()];
-    Poser::new(rig, graph.masks(), level, &lane).pose(&[character], &mut matrices);
+    Poser::new(rig, rig.clips(), graph.masks(), level, &lane).pose(&[character], &mut matrices);
     matrices.into_iter().map(Mat4::from).collect()
 }
 

@@ -120,10 +120,10 @@ fn clips_of_different_lengths_stay_in_phase_across_a_blend_space() {
         phase += 0.01
             / clips
                 .iter()
-                .map(|played| played.weight * rig.clips.duration(played.clip))
+                .map(|played| played.weight * rig.clips().duration(played.clip))
                 .sum::<f32>();
         for played in clips {
-            let ahead = played.time / rig.clips.duration(played.clip) - phase;
+            let ahead = played.time / rig.clips().duration(played.clip) - phase;
             assert!((ahead - ahead.round()).abs() < 1e-3, "step {step}");
         }
     }
@@ -169,7 +169,11 @@ fn a_state_that_plays_once_is_left_so_that_the_fade_ends_with_it() {
         Graph::new(&rig, &[Layer { transitions, ..layer(BoneSet::all(&rig.skeleton), states) }])
             .unwrap();
     let mut animator = Animator::new(&graph, 55.0);
-    animator.advance(&graph, &Parameters::default(), rig.clips.duration(clip(&rig, "Jump")) - 0.21);
+    animator.advance(
+        &graph,
+        &Parameters::default(),
+        rig.clips().duration(clip(&rig, "Jump")) - 0.21,
+    );
     assert_eq!(animator.state(&graph, 0), "Jump");
     animator.advance(&graph, &Parameters::default(), 0.02);
     assert_eq!(animator.state(&graph, 0), "Idle");

@@ -7,3 +7,4 @@ mod fixtures;
 mod guessing;
 mod machines;
 mod reference;
+mod streaming;

@@ -20,7 +20,7 @@ fn the_report_has_its_fields_and_a_warm_frame_makes_no_heap_allocation() {
             [&report["characters"], &report["joints"], &report["frames"]],
             [characters, 56, 30]
         );
-        assert_eq!(report["heap_allocations_per_frame"], 0.0);
+        assert_eq!(report["streaming"]["heap_allocations_in_other_frames"], 0);
         assert!(report["arena_peak_bytes"].as_u64().unwrap() > characters as u64);
         assert!(report["characters_animated"]["max"].as_i64().unwrap() < characters);
         assert!(
@@ -30,6 +30,25 @@ fn the_report_has_its_fields_and_a_warm_frame_makes_no_heap_allocation() {
             ["p50", "p95", "p99", "max"].map(|name| report["frame_ms"][name].as_f64().unwrap());
         assert!(times[0] > 0.0 && times.is_sorted());
     }
+}
+
+#[test]
+fn only_frames_that_start_or_finish_a_load_use_the_heap() {
+    let report: Value =
+        json(&["--json", "--frames", "2500", "--characters", "100", "--threads", "1"]);
+    let streaming = &report["streaming"];
+    assert!(
+        streaming["loads"].as_u64().unwrap() > 100
+            && streaming["loading_frames"].as_u64().unwrap() < 150,
+        "{report}"
+    );
+    assert_eq!(streaming["heap_allocations_in_other_frames"], 0);
+
+    let blend: Value = json(&["--json", "--frames", "30", "--blend", "Walk:1,Run:1"]);
+    assert_eq!(
+        (&blend["heap_allocations_per_frame"], &blend["streaming"]),
+        (&0.0.into(), &Value::Null)
+    );
 }
 
 #[test]
