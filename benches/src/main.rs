@@ -4,6 +4,7 @@ mod crowd;
 mod frame;
 mod heaps;
 mod race;
+mod shared_stack;
 mod table;
 
 use std::{
@@ -49,6 +50,7 @@ impl Case {
 fn main() -> io::Result<ExitCode> {
     let args = Args::parse();
     let all = frame::cases().into_iter().chain(crowd::cases(&args.models));
+    let all = all.chain(shared_stack::cases());
     let (cases, others): (Vec<_>, Vec<_>) =
         all.partition(|case| case.name.contains(args.filter.as_deref().unwrap_or("")));
     if cases.is_empty() {

@@ -5,3 +5,12 @@ mod readme {}
 
 #[doc = include_str!("../../docs/frame-arena.md")]
 mod frame_arena {}
+
+#[doc = include_str!("../../docs/shared-stack.md")]
+mod shared_stack {}
+
+#[doc = include_str!("../../docs/inline-arena.md")]
+mod inline_arena {}
+
+#[doc = include_str!("../../docs/packet.md")]
+mod packet {}

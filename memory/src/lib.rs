@@ -40,7 +40,10 @@ mod compile_fail;
 mod docs;
 mod error;
 mod frame;
+mod inline;
+mod packet;
 mod pages;
+mod shared_stack;
 mod stack;
 mod stats;
 
@@ -48,9 +51,12 @@ mod stats;
 pub use bevy::*;
 pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
+pub use inline::*;
+pub use packet::*;
 pub use pages::Trim;
+pub use shared_stack::*;
 pub use stats::{ArenaStats, CountingAllocator, HeapCalls};
-pub use {allocator_api2, bumpalo, hashbrown};
+pub use {allocator_api2, bumpalo, bytemuck, hashbrown};
 
 /// The names that most games need.
 pub mod prelude {

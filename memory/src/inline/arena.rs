@@ -1,0 +1,237 @@
+//! Invariant: a live block is in the buffer or else came from the global allocator, and has an
+//! owner that borrows the arena, drops its values and frees it.
+
+use std::{alloc::Layout, cell::Cell, fmt, mem::MaybeUninit, ptr::NonNull};
+
+use allocator_api2::{
+    alloc::{Allocator, Global},
+    boxed::Box,
+    vec::Vec,
+};
+
+use super::buffer::Buffer;
+use crate::{
+    OutOfMemory, Shortage,
+    error::OrPanic,
+    stack::{Stack, impl_allocator},
+};
+
+/// A stack over a buffer of yours, such as a local array.
+///
+/// Its boxes and vectors drop their values and free their blocks, like any others. Freeing the newest
+/// block reclaims it. Any other free is counted, and its bytes come back when the buffer is empty.
+///
+/// ```
+/// use std::mem::MaybeUninit;
+///
+/// let mut buffer = [MaybeUninit::uninit(); 256];
+/// let arena = bevy_frame_memory::InlineArena::new(&mut buffer);
+/// let mut open = arena.vec();
+/// open.extend([3, 1, 2]);
+/// open.sort_unstable();
+/// assert_eq!(open, [1, 2, 3]);
+/// drop(open);
+/// assert_eq!(arena.stats().used, 0);
+/// ```
+///
+/// Nothing outlives the arena, and the arena does not outlive the buffer:
+///
+/// ```compile_fail,E0505
+/// let mut buffer = [std::mem::MaybeUninit::uninit(); 256];
+/// let arena = bevy_frame_memory::InlineArena::new(&mut buffer);
+/// let value = arena.boxed(1);
+/// drop(arena);
+/// ```
+/// ```compile_fail,E0597
+/// let arena = {
+///     let mut buffer = [std::mem::MaybeUninit::uninit(); 256];
+///     bevy_frame_memory::InlineArena::new(&mut buffer)
+/// };
+/// arena.boxed(1);
+/// ```
+///
+/// `&InlineArena` is an `allocator-api2` allocator. Running out through it panics, even in a
+/// collection's own `try_reserve`: see [`Self::try_reserve_exact`]. For just one vector of a fixed
+/// capacity, the `arrayvec` crate is simpler.
+pub struct InlineArena<'b> {
+    buffer: Buffer<'b>,
+    falls_back: bool,
+    /// All but `used`, which the buffer knows.
+    stats: Cell<InlineStats>,
+}
+
+/// An inline arena's counters. Sizes are in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InlineStats {
+    /// The size of the buffer.
+    pub capacity: usize,
+    /// How much of the buffer is not free now, with padding and the blocks freed out of order.
+    pub used: usize,
+    /// The most that `used` has been.
+    pub peak: usize,
+    /// Frees that reclaimed nothing, because the block was not at the top.
+    pub out_of_order_frees: u64,
+    /// Blocks that went to the heap.
+    pub heap_fallbacks: u64,
+    /// Requests that ended in [`OutOfMemory`].
+    pub refusals: u64,
+}
+
+impl<'b> InlineArena<'b> {
+    /// An arena that fails when `buffer` is full. It uses at most `u32::MAX` bytes of it.
+    #[inline]
+    pub fn new(buffer: &'b mut [MaybeUninit<u8>]) -> Self {
+        let buffer = Buffer::new(buffer);
+        let stats = InlineStats { capacity: buffer.capacity(), ..InlineStats::default() };
+        Self { buffer, falls_back: false, stats: Cell::new(stats) }
+    }
+
+    /// An arena that sends what does not fit in `buffer` to the global allocator, and counts it.
+    #[inline]
+    pub fn with_heap_fallback(buffer: &'b mut [MaybeUninit<u8>]) -> Self {
+        Self { falls_back: true, ..Self::new(buffer) }
+    }
+
+    /// Moves `value` into the arena.
+    #[inline]
+    #[track_caller]
+    pub fn boxed<T>(&self, value: T) -> Box<T, &Self> {
+        self.try_boxed(value).or_panic()
+    }
+
+    /// [`Self::boxed`], returning an error when memory runs out.
+    #[inline]
+    pub fn try_boxed<T>(&self, value: T) -> Result<Box<T, &Self>, OutOfMemory> {
+        let slot = self.try_allocate(Layout::new::<T>())?.cast::<T>();
+        // SAFETY: the block is fresh, this arena's, and has the layout of a `T`.
+        unsafe {
+            slot.write(value);
+            Ok(Box::from_raw_in(slot.as_ptr(), self))
+        }
+    }
+
+    /// Copies `values` into the arena.
+    #[inline]
+    #[track_caller]
+    pub fn boxed_slice<T: Copy>(&self, values: &[T]) -> Box<[T], &Self> {
+        self.try_boxed_slice(values).or_panic()
+    }
+
+    /// [`Self::boxed_slice`], returning an error when memory runs out.
+    #[inline]
+    pub fn try_boxed_slice<T: Copy>(&self, values: &[T]) -> Result<Box<[T], &Self>, OutOfMemory> {
+        // SAFETY: the block is fresh, this arena's, and holds just these values.
+        Ok(unsafe { Box::from_raw_in(self.place_slice(values)?.as_ptr(), self) })
+    }
+
+    /// A slice of `len` copies of `value`.
+    #[inline]
+    #[track_caller]
+    pub fn boxed_filled<T: Copy>(&self, len: usize, value: T) -> Box<[T], &Self> {
+        self.try_boxed_filled(len, value).or_panic()
+    }
+
+    /// [`Self::boxed_filled`], returning an error when memory runs out.
+    #[inline]
+    pub fn try_boxed_filled<T: Copy>(
+        &self,
+        len: usize,
+        value: T,
+    ) -> Result<Box<[T], &Self>, OutOfMemory> {
+        // SAFETY: the block is fresh, this arena's, and holds just these values.
+        Ok(unsafe { Box::from_raw_in(self.place_filled(len, value)?.as_ptr(), self) })
+    }
+
+    /// An empty vector. It grows in place while it is the newest block.
+    #[inline]
+    pub fn vec<T>(&self) -> Vec<T, &Self> {
+        Vec::new_in(self)
+    }
+
+    /// Makes room in `vec` for `additional` more values, or returns an error and leaves it as it was.
+    pub fn try_reserve_exact<T>(
+        vec: &mut Vec<T, &Self>,
+        additional: usize,
+    ) -> Result<(), OutOfMemory> {
+        Self::grow_vec(vec, additional)
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> InlineStats {
+        InlineStats { used: self.buffer.used(), ..self.stats.get() }
+    }
+
+    #[inline]
+    fn count(&self, change: impl FnOnce(&mut InlineStats)) {
+        let mut stats = self.stats.get();
+        change(&mut stats);
+        self.stats.set(stats);
+    }
+
+    #[inline]
+    fn note_peak(&self) {
+        self.count(|stats| stats.peak = stats.peak.max(self.buffer.used()));
+    }
+
+    #[cold]
+    fn take_from_heap(&self, layout: Layout) -> Result<NonNull<u8>, Shortage> {
+        if !self.falls_back {
+            return Err(Shortage::Limit(self.buffer.capacity()));
+        }
+        let block = Global.allocate(layout).map_err(|_| Shortage::System)?;
+        self.count(|stats| stats.heap_fallbacks += 1);
+        Ok(block.cast())
+    }
+}
+
+// SAFETY: the buffer and the heap each give a byte to one caller, and the buffer outlives the arena.
+unsafe impl Stack for InlineArena<'_> {
+    #[inline]
+    fn take(&self, layout: Layout) -> Result<NonNull<u8>, Shortage> {
+        let Some(block) = self.buffer.push(layout) else { return self.take_from_heap(layout) };
+        self.note_peak();
+        Ok(block)
+    }
+
+    #[inline]
+    unsafe fn give_back(&self, start: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller gives up the block, and its address says where it came from.
+        unsafe {
+            if !self.buffer.holds(start) {
+                Global.deallocate(start, layout);
+            } else if !self.buffer.pop(start, layout.size()) {
+                self.count(|stats| stats.out_of_order_frees += 1);
+            }
+        }
+    }
+
+    #[inline]
+    unsafe fn resize_in_place(
+        &self,
+        start: NonNull<u8>,
+        old: usize,
+        new: usize,
+    ) -> Option<NonNull<u8>> {
+        if !self.buffer.holds(start) {
+            return None;
+        }
+        // SAFETY: the block is the buffer's, and the caller's contract is the same.
+        unsafe { self.buffer.resize(start, old, new) }.inspect(|_| self.note_peak())
+    }
+
+    #[cold]
+    fn refuse(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
+        self.count(|stats| stats.refusals += 1);
+        let (allocator, setting) = ("InlineArena", "buffer.len()");
+        OutOfMemory { requested, used: self.buffer.used(), shortage, allocator, setting }
+    }
+}
+
+impl_allocator!(InlineArena<'_>);
+
+impl fmt::Debug for InlineArena<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("InlineArena").field(&self.stats()).finish()
+    }
+}
