@@ -5,6 +5,7 @@ mod frame;
 mod heaps;
 mod pool;
 mod race;
+mod shared_stack;
 mod table;
 
 use std::{
@@ -49,7 +50,9 @@ impl Case {
 
 fn main() -> io::Result<ExitCode> {
     let args = Args::parse();
-    let all = frame::cases().into_iter().chain(crowd::cases(&args.models)).chain(pool::cases());
+    let all = [frame::cases(), crowd::cases(&args.models), pool::cases(), shared_stack::cases()]
+        .into_iter()
+        .flatten();
     let (cases, others): (Vec<_>, Vec<_>) =
         all.partition(|case| case.name.contains(args.filter.as_deref().unwrap_or("")));
     if cases.is_empty() {

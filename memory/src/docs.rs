@@ -8,3 +8,12 @@ mod frame_arena {}
 
 #[doc = include_str!("../../docs/pools.md")]
 mod pools {}
+
+#[doc = include_str!("../../docs/shared-stack.md")]
+mod shared_stack {}
+
+#[doc = include_str!("../../docs/inline-arena.md")]
+mod inline_arena {}
+
+#[doc = include_str!("../../docs/packet.md")]
+mod packet {}

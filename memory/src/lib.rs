@@ -30,6 +30,9 @@
 //! | set a budget or a limit | [`FrameSettings`] |
 //! | keep many short-lived values of one type | [`Pool`], [`ParticlePool`] |
 //! | load and unload levels and characters | [`StreamingHeap`] |
+//! | fill one slice from many threads | [`SharedStack`] |
+//! | allocate in a local buffer | [`InlineArena`] |
+//! | pack records into a datagram | [`Packet`] |
 //! | count the heap allocations that remain | [`CountingAllocator`] |
 //!
 //! Without the default `bevy` feature, drive a [`FrameArena`] yourself.
@@ -42,8 +45,11 @@ mod compile_fail;
 mod docs;
 mod error;
 mod frame;
+mod inline;
+mod packet;
 mod pages;
 mod pool;
+mod shared_stack;
 mod stack;
 mod stats;
 mod stream;
@@ -52,10 +58,15 @@ mod stream;
 pub use bevy::*;
 pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
+pub use inline::*;
+pub use packet::*;
 pub use pages::{PageSettings, Trim};
 pub use pool::*;
 pub use stats::{ArenaStats, CountingAllocator, HeapCalls, PoolStats};
 pub use stream::*;
+
+pub use shared_stack::*;
+
 pub use {allocator_api2, bumpalo, bytemuck, hashbrown};
 
 /// The names that most games need.
