@@ -3,7 +3,7 @@
 use super::{
     Pool, PoolHandle,
     keys::Table,
-    values::{WORD, judge},
+    verdicts::{WORD, doom, judge},
 };
 
 impl<T> Pool<T> {
@@ -65,7 +65,7 @@ impl<T> Pool<T> {
         let verdicts = &mut self.verdicts[..len.div_ceil(WORD)];
         verdicts.fill(0);
         for index in handles.into_iter().filter_map(|handle| self.table.find(handle, len)) {
-            verdicts[index / WORD] |= 1 << (WORD - 1 - index % WORD);
+            doom(verdicts, index);
         }
         self.remove_judged();
         len - self.values.len()
@@ -99,7 +99,7 @@ impl<T> Pool<T> {
     /// [`Self::retain_mut`], with each value's handle.
     #[inline]
     pub fn retain_mut_with_handles(&mut self, mut keep: impl FnMut(PoolHandle<T>, &mut T) -> bool) {
-        judge(&mut self.values, &mut self.verdicts, 0, |index, value| {
+        judge(&mut self.values, &mut self.verdicts, |index, value| {
             keep(self.table.handle_at(index), value)
         });
         self.remove_judged();

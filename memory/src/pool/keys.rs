@@ -91,10 +91,29 @@ pub struct Handles {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C, align(8))]
-struct Key {
-    slot: u32,
-    generation: u32,
+struct Key(u64);
+
+impl Key {
+    /// One word, so that a handle is two and stays in registers.
+    #[inline]
+    fn new(slot: u32, generation: u32) -> Self {
+        Self(u64::from(generation) << 32 | u64::from(slot))
+    }
+
+    #[inline]
+    fn slot(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    fn generation(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// The slot's next key, unless this is its last.
+    #[inline]
+    fn next(self) -> Option<Self> {
+        self.0.checked_add(1 << 32).map(Self)
+    }
 }
 
 /// A slot that has used up its generations, and is never used again.
@@ -122,10 +141,10 @@ impl Table for Handles {
             }
             let place = self.places[slot];
             if place != RETIRED
-                && self.keys.get(place as usize).is_none_or(|key| key.slot as usize != slot)
+                && self.keys.get(place as usize).is_none_or(|key| key.slot() != slot)
             {
                 self.places[slot] = self.keys.len() as u32;
-                self.keys.push(Key { slot: slot as u32, generation: self.dropped_generation });
+                self.keys.push(Key::new(slot as u32, self.dropped_generation));
             }
             slot += 1;
         }
@@ -135,17 +154,17 @@ impl Table for Handles {
     fn shrink(&mut self, capacity: usize) {
         for key in self.keys.drain(capacity.min(self.keys.len())..) {
             // New keys start from the dropped generation, so it must leave them most of their range.
-            if key.generation > u32::MAX / 2 {
-                self.places[key.slot as usize] = RETIRED;
+            if key.generation() > u32::MAX / 2 {
+                self.places[key.slot()] = RETIRED;
             } else {
-                self.dropped_generation = self.dropped_generation.max(key.generation);
+                self.dropped_generation = self.dropped_generation.max(key.generation());
             }
         }
         let last_retired = self.places.iter().rposition(|&place| place == RETIRED);
         let slots = self
             .keys
             .iter()
-            .map(|key| key.slot as usize)
+            .map(|key| key.slot())
             .chain(last_retired)
             .max()
             .map_or(0, |slot| slot + 1);
@@ -186,21 +205,21 @@ impl Handles {
     /// Where the value of `handle` is, among the first `len`.
     #[inline]
     pub(super) fn find<T>(&self, handle: PoolHandle<T>, len: usize) -> Option<usize> {
-        let index = *self.places.get(handle.key.slot as usize)? as usize;
+        let index = *self.places.get(handle.key.slot())? as usize;
         (handle.pool == self.pool && index < len && self.keys[index] == handle.key).then_some(index)
     }
 
     #[inline]
     fn place(&mut self, key: Key, index: usize) {
         self.keys[index] = key;
-        self.places[key.slot as usize] = index as u32;
+        self.places[key.slot()] = index as u32;
     }
 
     /// Puts the key that follows `old` at `index`.
     #[inline]
     fn free(&mut self, old: Key, index: usize) {
-        match old.generation.checked_add(1) {
-            Some(generation) => self.place(Key { generation, ..old }, index),
+        match old.next() {
+            Some(key) => self.place(key, index),
             None => self.retire(old, index),
         }
     }
@@ -208,11 +227,11 @@ impl Handles {
     /// Gives a key that has been used four billion times a new slot.
     #[cold]
     fn retire(&mut self, old: Key, index: usize) {
-        self.places[old.slot as usize] = RETIRED;
+        self.places[old.slot()] = RETIRED;
         let slot =
             u32::try_from(self.places.len()).expect("using up every slot would take 2^62 inserts");
         self.places.push(0);
-        self.place(Key { slot, generation: self.dropped_generation }, index);
+        self.place(Key::new(slot, self.dropped_generation), index);
     }
 }
 
@@ -246,7 +265,7 @@ impl<T> Hash for PoolHandle<T> {
 
 impl<T> fmt::Debug for PoolHandle<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PoolHandle({}v{} of pool {})", self.key.slot, self.key.generation, self.pool)
+        write!(f, "PoolHandle({}v{} of pool {})", self.key.slot(), self.key.generation(), self.pool)
     }
 }
 
@@ -261,8 +280,8 @@ mod tests {
         let mut table = Handles::new();
         table.grow(3).unwrap();
         let mut seen: HashSet<PoolHandle<()>> = HashSet::new();
-        table.keys[0].generation = u32::MAX - 3;
-        table.keys[2].generation = u32::MAX - 1;
+        table.keys[0] = Key::new(0, u32::MAX - 3);
+        table.keys[2] = Key::new(2, u32::MAX - 1);
 
         for round in 0..12 {
             let newest: Vec<PoolHandle<()>> = (0..3).map(|index| table.handle_at(index)).collect();

@@ -13,6 +13,7 @@ mod settings;
 mod sizing;
 mod spawn;
 mod values;
+mod verdicts;
 
 pub use error::PoolFull;
 pub use keys::{Handles, NoHandles, PoolHandle, PoolKind};

@@ -6,7 +6,7 @@ use std::{collections::TryReserveError, mem, ptr::NonNull};
 
 use web_time::Instant;
 
-use super::{Pool, PoolKind, PoolSettings, WhenFull, ages::Ages, values::WORD};
+use super::{Pool, PoolKind, PoolSettings, WhenFull, ages::Ages, verdicts::WORD};
 use crate::{
     OutOfMemory, PoolStats, Shortage, Trim,
     pages::{self, RecentPeak},

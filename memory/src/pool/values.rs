@@ -6,13 +6,13 @@
 use std::{fmt, mem, slice};
 
 use super::{
-    Handles, NoHandles, PoolFull, PoolKind, PoolSettings, WhenFull, ages::Ages, sizing::Sizing,
+    Handles, NoHandles, PoolFull, PoolKind, PoolSettings, WhenFull,
+    ages::Ages,
+    sizing::Sizing,
     spawn::Spawns,
+    verdicts::{WORD, doomed_in, judge},
 };
 use crate::{OutOfMemory, PoolStats, error::OrPanic};
-
-/// The values that one word of a pool's verdicts covers.
-pub(super) const WORD: usize = u64::BITS as usize;
 
 /// Many short-lived values of one type, such as bullets. They lie side by side, and inserting, removing
 /// and looking one up take constant time. In Bevy it is a resource, which `PoolPlugin` inserts.
@@ -38,7 +38,7 @@ pub struct Pool<T, K: PoolKind = Handles> {
     pub(super) values: Vec<T>,
     pub(super) table: K,
     pub(super) ages: Option<Ages>,
-    /// A bit for each value that the pass under way is to remove, from the top of each word down.
+    /// A bit for each value that the pass under way is to remove.
     pub(super) verdicts: Vec<u64>,
     pub(super) spawns: Spawns<T>,
     pub(super) settings: PoolSettings,
@@ -169,19 +169,20 @@ impl<T, K: PoolKind> Pool<T, K> {
     /// it returned false. If it panics, none are removed.
     #[inline]
     pub fn retain_mut(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
-        judge(&mut self.values, &mut self.verdicts, 0, |_, value| keep(value));
+        judge(&mut self.values, &mut self.verdicts, |_, value| keep(value));
         self.remove_judged();
     }
 
     /// Removes the values that the verdicts name. From the back, so that only kept values move.
     pub(super) fn remove_judged(&mut self) {
         self.note_peak();
-        for word in (0..self.values.len().div_ceil(WORD)).rev() {
-            let mut doomed = self.verdicts[word];
-            while doomed != 0 {
-                drop(self.swap_remove(word * WORD + (WORD - 1) - doomed.trailing_zeros() as usize));
-                doomed &= doomed - 1;
-            }
+        self.remove_judged_from(0);
+    }
+
+    /// [`Self::remove_judged`] for the words from `first` on. The caller has noted the peak.
+    pub(super) fn remove_judged_from(&mut self, first: usize) {
+        for word in (first..self.values.len().div_ceil(WORD)).rev() {
+            doomed_in(word, self.verdicts[word]).for_each(|index| drop(self.swap_remove(index)));
         }
     }
 
@@ -189,11 +190,17 @@ impl<T, K: PoolKind> Pool<T, K> {
     #[inline(always)]
     pub(super) fn swap_remove(&mut self, index: usize) -> T {
         let value = self.values.swap_remove(index);
-        self.table.swap_remove(index, self.values.len());
+        self.forget(index, self.values.len());
+        value
+    }
+
+    /// Tells the tables that the value at `last` has taken the place of the one at `index`.
+    #[inline(always)]
+    pub(super) fn forget(&mut self, index: usize, last: usize) {
+        self.table.swap_remove(index, last);
         if let Some(ages) = &mut self.ages {
             ages.swap_remove(index);
         }
-        value
     }
 
     /// Drops every value. If they have no destructor, it takes constant time.
@@ -238,26 +245,6 @@ impl<T, K: PoolKind> Pool<T, K> {
     #[inline]
     pub fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
         self.values.iter_mut()
-    }
-}
-
-/// Sets a bit of `verdicts` for each of `values`, which start at index `first`, that is not kept.
-/// Removing each at once would cost a mispredicted branch.
-#[inline]
-pub(super) fn judge<T>(
-    values: &mut [T],
-    verdicts: &mut [u64],
-    first: usize,
-    mut keep: impl FnMut(usize, &mut T) -> bool,
-) {
-    for ((values, verdict), first) in
-        values.chunks_mut(WORD).zip(verdicts).zip((first..).step_by(WORD))
-    {
-        let (unused, mut doomed) = (WORD - values.len(), 0_u64);
-        for (offset, value) in values.iter_mut().enumerate() {
-            doomed = 2 * doomed + u64::from(!keep(first + offset, value));
-        }
-        *verdict = doomed << unused;
     }
 }
 

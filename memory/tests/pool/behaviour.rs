@@ -76,9 +76,9 @@ fn a_particle_pool_takes_the_memory_of_its_values_alone() {
 
 #[test]
 fn parallel_passes_and_spawns_give_the_same_pool_on_any_number_of_threads() {
-    let run = |threads: usize| {
+    let run = |threads: usize, when_full| {
         on_threads(threads, || {
-            let mut pool = Pool::with_capacity(30_000);
+            let mut pool = Pool::new(PoolSettings { when_full, ..16_000.into() });
             for frame in 0..6_u64 {
                 (0..4000_u64).into_par_iter().for_each_init(
                     || pool.spawner(),
@@ -102,9 +102,29 @@ fn parallel_passes_and_spawns_give_the_same_pool_on_any_number_of_threads() {
             (pool.as_slice().to_vec(), pool.stats())
         })
     };
-    let alone = run(1);
-    assert!(alone.1.len > 10_000);
-    assert!(run(2) == alone && run(8) == alone);
+    for when_full in [WhenFull::Grow, WhenFull::ReplaceOldest] {
+        let alone = run(1, when_full);
+        assert!(alone.1.len > 10_000 && alone.1.growths + alone.1.replacements > 0);
+        assert!(run(2, when_full) == alone && run(8, when_full) == alone);
+    }
+}
+
+#[test]
+fn a_parallel_pass_drops_what_it_removes_and_keeps_the_handles_of_the_rest() {
+    for kept in [0, 1, 2, 50, 99, 100] {
+        let (log, mut pool) = (DropLog::default(), Pool::with_capacity(9001));
+        let handles: Vec<_> = (0..9001).map(|id| pool.insert(log.token(id)).unwrap()).collect();
+        let keeps = |id: u32| id * 37 % 100 < kept;
+        on_threads(3, || pool.par_retain_mut(|token| keeps(token.id)));
+        assert!(log.take_sorted().into_iter().eq((0..9001).filter(|&id| !keeps(id))));
+        assert!(
+            handles
+                .iter()
+                .zip(0..)
+                .all(|(&handle, id)| pool.get(handle).map(|token| token.id)
+                    == keeps(id).then_some(id))
+        );
+    }
 }
 
 #[test]
