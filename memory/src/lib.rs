@@ -50,7 +50,7 @@ mod stream;
 pub use bevy::*;
 pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
-pub use pages::{PageSettings, Trim};
+pub use pages::{PageSettings, StableVec, Trim};
 pub use stats::{ArenaStats, CountingAllocator, HeapCalls};
 pub use stream::*;
 pub use {allocator_api2, bumpalo, bytemuck, hashbrown};

@@ -3,7 +3,7 @@
 
 use std::{ops::Range, ptr::NonNull, sync::Arc};
 
-use super::{PageSettings, Reservation, os, prefault};
+use super::{PageSettings, Reservation, os, system::prefault};
 use crate::{Shortage, stack::Span};
 
 /// Memory comes and goes in steps of at least this, which keeps calls to the system rare.

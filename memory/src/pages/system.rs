@@ -15,7 +15,7 @@ pub(crate) fn discard(span: &mut Span) {
 }
 
 /// Makes the system back the span with real memory now, so that using it later causes no page fault.
-pub(crate) fn prefault(span: &mut Span) {
+pub(super) fn prefault(span: &mut Span) {
     let last = span.len().checked_sub(1);
     for offset in (0..span.len()).step_by(SMALLEST_PAGE).chain(last) {
         // SAFETY: the byte is within the span, whose bytes nothing else uses.

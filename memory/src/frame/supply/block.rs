@@ -1,21 +1,31 @@
-//! Invariant: each byte of a block is in its free list or in at most one span that is out.
+//! Invariant: each byte of a block is in its free list or in at most one span that is out, and
+//! those below the larger of `reach` and `resident` are committed.
 
 use std::{alloc::Layout, ops::Range, ptr::NonNull};
 
 use bumpalo::Bump;
 
 use super::free_list::FreeList;
-use crate::{pages, stack::Span};
+use crate::{
+    PageSettings,
+    pages::{self, Pages},
+    stack::Span,
+};
 
 /// Lanes on different threads are kept this far apart.
 pub(in crate::frame) const CACHE_LINE: usize = 64;
 
-/// One bumpalo arena, taken whole and dealt out in spans. bumpalo's own cursor runs downwards and
-/// cannot rewind, so it could neither grow a vector in place nor take a span back.
-///
-/// The arena's footer follows the bytes, so spans of different blocks never touch.
+enum Memory {
+    /// One bumpalo arena, taken whole. bumpalo's own cursor runs downwards and cannot rewind, so it
+    /// could neither grow a vector in place nor take a span back. Its footer follows the bytes.
+    Heap { _arena: Bump },
+    /// The only block of an arena with a limit, committed as it is reached.
+    Reserved(Pages),
+}
+
+/// Memory that is dealt out in spans. Spans of an arena's different blocks never touch.
 pub(super) struct Block {
-    _memory: Bump,
+    memory: Memory,
     start: NonNull<u8>,
     len: usize,
     free: FreeList,
@@ -25,7 +35,7 @@ pub(super) struct Block {
     resident: usize,
 }
 
-// SAFETY: `start` points into `_memory`, which is `Send` and moves with it.
+// SAFETY: `start` points into `memory`, which is `Send` and moves with it.
 unsafe impl Send for Block {}
 
 impl Block {
@@ -34,8 +44,18 @@ impl Block {
         let layout = Layout::from_size_align(len, CACHE_LINE).ok()?;
         let memory = Bump::try_with_capacity(len.checked_add(2 * CACHE_LINE)?).ok()?;
         let start = memory.try_alloc_layout(layout).ok()?;
-        let mut block =
-            Self { _memory: memory, start, len, free: FreeList::new()?, reach: 0, resident: 0 };
+        Self::on(Memory::Heap { _arena: memory }, start, len, 0)
+    }
+
+    /// `None` if the system refuses the address space, or the memory to pre-fault.
+    pub fn reserved(len: usize, settings: PageSettings) -> Option<Self> {
+        let pages = Pages::new(len, CACHE_LINE, settings).ok()?;
+        let (start, resident) = (pages.start(), pages.committed().min(len));
+        Self::on(Memory::Reserved(pages), start, len, resident)
+    }
+
+    fn on(memory: Memory, start: NonNull<u8>, len: usize, resident: usize) -> Option<Self> {
+        let mut block = Self { memory, start, len, free: FreeList::new()?, reach: 0, resident };
         block.free.reset(block.addresses());
         Some(block)
     }
@@ -56,19 +76,32 @@ impl Block {
         self.start.addr().get()..self.start.addr().get() + self.len
     }
 
+    pub fn has_room(&self, layout: Layout) -> bool {
+        self.free.find(layout).is_some()
+    }
+
+    /// `None` if there is no room, or the system will not commit it.
     pub fn draw(&mut self, layout: Layout, preferred: usize) -> Option<Span> {
-        self.free.take(layout, preferred).map(|range| self.lend(range))
+        self.free.take(layout, preferred).and_then(|range| self.lend(range))
     }
 
     pub fn draw_at(&mut self, address: usize, needed: usize, preferred: usize) -> Option<Span> {
-        self.free.take_at(address, needed, preferred).map(|range| self.lend(range))
+        self.free.take_at(address, needed, preferred).and_then(|range| self.lend(range))
     }
 
-    fn lend(&mut self, taken: Range<usize>) -> Span {
+    fn lend(&mut self, taken: Range<usize>) -> Option<Span> {
         let offset = taken.start - self.addresses().start;
+        let fresh = self.resident()..offset + taken.len();
+        if let Memory::Reserved(pages) = &mut self.memory
+            && !fresh.is_empty()
+            && pages.commit(fresh).is_err()
+        {
+            self.free.insert(taken);
+            return None;
+        }
         self.reach = self.reach.max(offset + taken.len());
         // SAFETY: the range has just left the free list, so it is in the block and nobody else's.
-        unsafe { Span::new(self.start.add(offset), taken.len()) }
+        Some(unsafe { Span::new(self.start.add(offset), taken.len()) })
     }
 
     /// Returns how many free bytes are lost until the next rewind.
@@ -93,23 +126,18 @@ impl Block {
     /// Gives the system the pages past `kept` bytes, as far as this frame has not reached them.
     pub fn discard_past(&mut self, kept: usize) {
         let kept = kept.max(self.reach);
-        if kept < self.resident {
-            pages::discard(&mut self.unreached(kept..self.resident));
-            self.resident = kept;
+        if kept >= self.resident {
+            return;
         }
-    }
-
-    pub fn prefault(&mut self) {
-        pages::prefault(&mut self.unreached(self.reach..self.len));
-        self.resident = self.len;
-    }
-
-    /// A span for the moment of a call to the system.
-    fn unreached(&mut self, offsets: Range<usize>) -> Span {
-        assert!(
-            self.reach <= offsets.start && offsets.start <= offsets.end && offsets.end <= self.len
-        );
-        // SAFETY: nothing past `reach` has been lent, and the callers drop the span before more is.
-        unsafe { Span::new(self.start.add(offsets.start), offsets.len()) }
+        // SAFETY: nothing past `reach` has been lent, and `lend` commits what is past `resident`.
+        unsafe {
+            match &mut self.memory {
+                Memory::Heap { .. } => {
+                    pages::discard(&mut Span::new(self.start.add(kept), self.resident - kept))
+                }
+                Memory::Reserved(pages) => _ = pages.decommit(kept..self.len, usize::MAX),
+            }
+        }
+        self.resident = kept;
     }
 }

@@ -10,7 +10,8 @@ use web_time::Instant;
 
 use super::block::Block;
 use crate::{
-    ArenaStats, FrameSettings, Limit, OutOfMemory, Shortage, pages::RecentPeak, stack::Span,
+    ArenaStats, FrameSettings, Limit, OutOfMemory, PageSettings, Shortage, pages::RecentPeak,
+    stack::Span,
 };
 
 const SMALLEST_BLOCK: usize = 256 << 10;
@@ -31,6 +32,21 @@ pub(in crate::frame) enum Extra {
     Briefly(usize),
 }
 
+/// What the blocks are for.
+#[derive(Clone, Copy)]
+pub(super) struct Owner {
+    pub name: &'static str,
+    /// The setting that raises its limit.
+    pub setting: &'static str,
+    pub huge_pages: bool,
+}
+
+impl Owner {
+    pub fn arena(name: &'static str) -> Self {
+        Self { name, setting: "FrameSettings::limit", huge_pages: false }
+    }
+}
+
 struct Slot {
     block: Block,
     /// A bit that no other block here has.
@@ -41,7 +57,7 @@ struct Slot {
 }
 
 pub(super) struct Blocks {
-    name: &'static str,
+    owner: Owner,
     settings: FrameSettings,
     slots: Vec<Slot>,
     recent: RecentPeak,
@@ -55,13 +71,9 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    pub fn new(
-        name: &'static str,
-        settings: FrameSettings,
-        now: Instant,
-    ) -> Result<Self, OutOfMemory> {
+    pub fn new(owner: Owner, settings: FrameSettings, now: Instant) -> Result<Self, OutOfMemory> {
         let mut blocks = Self {
-            name,
+            owner,
             settings,
             slots: Vec::new(),
             recent: RecentPeak::new(settings.trim, now),
@@ -72,13 +84,8 @@ impl Blocks {
             growths: 0,
         };
         let len = settings.limit.bytes().unwrap_or(settings.reserve);
-        if len > 0 {
-            let Some(slot) = blocks.add(len) else {
-                return Err(blocks.shortage(len, Shortage::System));
-            };
-            if let Limit::Strict(_) = settings.limit {
-                slot.block.prefault();
-            }
+        if len > 0 && blocks.add(len).is_none() {
+            return Err(blocks.shortage(len, Shortage::System));
         }
         Ok(blocks)
     }
@@ -142,8 +149,8 @@ impl Blocks {
             requested,
             used: self.used,
             shortage,
-            allocator: self.name,
-            setting: "FrameSettings::limit",
+            allocator: self.owner.name,
+            setting: self.owner.setting,
         }
     }
 
@@ -224,7 +231,9 @@ impl Blocks {
     #[cold]
     fn grow(&mut self, layout: Layout, preferred: usize) -> Result<Span, OutOfMemory> {
         if let Some(limit) = self.settings.limit.bytes() {
-            return Err(self.shortage(layout.size(), Shortage::Limit(limit)));
+            let had_room = self.slots.iter().any(|slot| slot.block.has_room(layout));
+            let shortage = if had_room { Shortage::System } else { Shortage::Limit(limit) };
+            return Err(self.shortage(layout.size(), shortage));
         }
         let needed = layout.size() + (layout.align() - 1);
         let generous = needed.max(SMALLEST_BLOCK).max(self.reserved() / 2);
@@ -244,12 +253,14 @@ impl Blocks {
         }
         self.slots.try_reserve(1).ok()?;
         let taken = self.slots.iter().fold(0, |taken, slot| taken | slot.id);
-        self.slots.push(Slot {
-            block: Block::new(len)?,
-            id: 1 << taken.trailing_ones(),
-            pins: 0,
-            used: 0,
-        });
+        let (trim, huge_pages) = (self.settings.trim, self.owner.huge_pages);
+        let reserved = |prefault| Block::reserved(len, PageSettings { trim, prefault, huge_pages });
+        let block = match self.settings.limit {
+            Limit::None => Block::new(len),
+            Limit::Hard(_) => reserved(false),
+            Limit::Strict(_) => reserved(true),
+        }?;
+        self.slots.push(Slot { block, id: 1 << taken.trailing_ones(), pins: 0, used: 0 });
         self.growths += 1;
         self.slots.last_mut()
     }
@@ -281,64 +292,4 @@ impl Blocks {
 }
 
 #[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use super::*;
-
-    const MB: usize = 1 << 20;
-
-    /// Runs frames of one request each, 100 ms apart, and returns the counters after each.
-    fn run(settings: FrameSettings, requests: impl IntoIterator<Item = usize>) -> Vec<ArenaStats> {
-        let mut now = Instant::now();
-        let mut blocks = Blocks::new("test", settings, now).unwrap();
-        let frame = |bytes| {
-            blocks.draw(Layout::array::<u8>(bytes).unwrap(), Extra::Briefly(0), None).unwrap();
-            now += Duration::from_millis(100);
-            // SAFETY: the span has been dropped.
-            unsafe { blocks.end_frame(now, 0) };
-            blocks.stats()
-        };
-        requests.into_iter().map(frame).collect()
-    }
-
-    #[test]
-    fn a_spike_is_kept_for_ten_seconds_by_default() {
-        let stats = run(FrameSettings::default(), [64 * MB; 2].into_iter().chain([MB; 110]));
-        assert_eq!(stats[100].retained, 64 * MB);
-        assert!(stats[106].reserved <= 2 * MB);
-    }
-
-    #[test]
-    fn a_spike_that_fits_the_block_is_trimmed_without_exchanging_it() {
-        let stats = run(
-            FrameSettings::default(),
-            [10 * MB, 10 * MB, 13 * MB].into_iter().chain([10 * MB; 110]),
-        );
-        assert_eq!((stats[100].retained, stats[110].retained), (13 * MB, 10 * MB));
-        assert_eq!(stats[110].growths, stats[0].growths);
-    }
-
-    #[test]
-    fn a_load_that_repeats_within_the_delay_does_not_thrash() {
-        let stats = run(
-            FrameSettings::default(),
-            (0..2000).map(|frame| if frame % 95 == 0 { 32 * MB } else { MB }),
-        );
-        assert!(
-            stats[95..]
-                .iter()
-                .all(|frame| frame.growths == stats[0].growths && frame.retained == 32 * MB)
-        );
-    }
-
-    #[test]
-    fn the_reserve_outlasts_trimming() {
-        let settings = FrameSettings { reserve: 8 * MB, ..FrameSettings::default() };
-        let stats = run(settings, [6 * MB].into_iter().chain([100; 200]));
-        assert_eq!(
-            (stats[200].growths, stats[200].reserved, stats[200].retained),
-            (1, 8 * MB, 6 * MB)
-        );
-    }
-}
+mod tests;

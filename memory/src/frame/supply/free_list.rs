@@ -27,9 +27,16 @@ impl FreeList {
 
     /// Takes from the lowest range in which `layout` fits, which keeps the high pages untouched.
     pub fn take(&mut self, layout: Layout, preferred: usize) -> Option<Range<usize>> {
-        let cost = |range: &Range<usize>| padding(range.start, layout.align()) + layout.size();
-        let index = self.0.iter().position(|range| cost(range) <= range.len())?;
-        Some(self.take_front(index, cost(&self.0[index]).max(preferred)))
+        let (index, cost) = self.find(layout)?;
+        Some(self.take_front(index, cost.max(preferred)))
+    }
+
+    /// The index of the lowest range in which `layout` fits, and the bytes that it would take there.
+    pub fn find(&self, layout: Layout) -> Option<(usize, usize)> {
+        self.0.iter().enumerate().find_map(|(index, range)| {
+            let cost = padding(range.start, layout.align()) + layout.size();
+            (cost <= range.len()).then_some((index, cost))
+        })
     }
 
     /// Takes at least `needed` bytes that begin exactly at `address`.

@@ -20,12 +20,12 @@ use std::{
 use web_time::Instant;
 
 use self::{
-    blocks::{Blocks, Pins},
+    blocks::{Blocks, Owner, Pins},
     bumps::Bumps,
 };
 use super::{FrameSettings, Limit};
 use crate::{
-    ArenaStats, OutOfMemory, Shortage,
+    ArenaStats, OutOfMemory, PageSettings, Shortage,
     stack::{DropList, Span},
 };
 
@@ -86,10 +86,23 @@ impl Supply {
         settings: FrameSettings,
         epoch: Epoch,
     ) -> Result<Self, OutOfMemory> {
+        Self::owned_by(Owner::arena(name), settings, epoch)
+    }
+
+    /// The supply of a scratch stack, which makes no handles.
+    pub fn for_stack(bytes: usize, pages: PageSettings) -> Result<Self, OutOfMemory> {
+        let PageSettings { trim, prefault, huge_pages } = pages;
+        let owner =
+            Owner { name: "a scratch stack", setting: "ScratchStack::with_capacity", huge_pages };
+        let limit = if prefault { Limit::Strict(bytes) } else { Limit::Hard(bytes) };
+        Self::owned_by(owner, FrameSettings { limit, trim, ..Default::default() }, Epoch::NEVER)
+    }
+
+    fn owned_by(owner: Owner, settings: FrameSettings, epoch: Epoch) -> Result<Self, OutOfMemory> {
         let now = Instant::now();
         let supply = Self(Mutex::new(State {
             epoch,
-            blocks: Blocks::new(name, settings, now)?,
+            blocks: Blocks::new(owner, settings, now)?,
             bumps: Bumps::new(settings.trim, now),
             drops: DropList::default(),
             budget: settings.budget,

@@ -1,0 +1,60 @@
+//! Invariant: the stack's memory is reached only within [`ScratchStack::scope`].
+
+use std::fmt;
+
+use super::{
+    Lane, MainFrame, Region,
+    supply::{Epoch, Source, Supply},
+};
+use crate::{ArenaStats, OutOfMemory, PageSettings};
+
+/// Scratch memory for code that has no frame, such as a worker thread or a tool. It reserves address
+/// space, so it can be given a generous capacity, and takes memory only as that is reached.
+///
+/// ```
+/// use bevy_frame_memory::ScratchStack;
+///
+/// let mut stack = ScratchStack::with_capacity(1 << 30)?;
+/// let median = stack.scope(|scratch| {
+///     let sorted = scratch.alloc_slice(&[9, 1, 5]);
+///     sorted.sort_unstable();
+///     sorted[1]
+/// });
+/// assert_eq!(median, 5);
+/// # Ok::<(), bevy_frame_memory::OutOfMemory>(())
+/// ```
+pub struct ScratchStack(Supply);
+
+impl ScratchStack {
+    /// A stack of at most `bytes`, with the default settings.
+    pub fn with_capacity(bytes: usize) -> Result<Self, OutOfMemory> {
+        Self::new(bytes, PageSettings::default())
+    }
+
+    /// A stack of at most `bytes`, unless the system refuses the address space.
+    pub fn new(bytes: usize, pages: PageSettings) -> Result<Self, OutOfMemory> {
+        Supply::for_stack(bytes, pages).map(Self)
+    }
+
+    /// Runs `work` with the whole stack, which is then rewound. Nest with [`Region::scope`].
+    ///
+    /// For trimming, each call counts as a frame.
+    pub fn scope<R>(&mut self, work: impl for<'s> FnOnce(&'s Region<'s>) -> R) -> R {
+        let source = Source { supply: &self.0, holder: None };
+        let result = Lane::<MainFrame>::new(source, Epoch::NEVER).scope(work);
+        // SAFETY: the lane is gone, and a scope lets out neither references nor handles.
+        unsafe { self.0.reset(Epoch::NEVER, 0) };
+        result
+    }
+
+    /// The stack's counters.
+    pub fn stats(&self) -> ArenaStats {
+        self.0.stats()
+    }
+}
+
+impl fmt::Debug for ScratchStack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ScratchStack").field(&self.stats()).finish()
+    }
+}
