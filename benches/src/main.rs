@@ -4,6 +4,7 @@ mod crowd;
 mod frame;
 mod heaps;
 mod race;
+mod stream;
 mod table;
 
 use std::{
@@ -47,8 +48,12 @@ impl Case {
 }
 
 fn main() -> io::Result<ExitCode> {
+    #[cfg(target_os = "linux")]
+    if stream::run_as_child() {
+        return Ok(ExitCode::SUCCESS);
+    }
     let args = Args::parse();
-    let all = frame::cases().into_iter().chain(crowd::cases(&args.models));
+    let all = frame::cases().into_iter().chain(stream::cases()).chain(crowd::cases(&args.models));
     let (cases, others): (Vec<_>, Vec<_>) =
         all.partition(|case| case.name.contains(args.filter.as_deref().unwrap_or("")));
     if cases.is_empty() {

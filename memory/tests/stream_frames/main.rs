@@ -47,6 +47,8 @@ fn loads_run_beside_the_frame_with_or_without_a_pool() {
     IoTaskPool::get_or_init(|| {
         TaskPoolBuilder::new().num_threads(1).thread_name("io".into()).build()
     });
+    // A pool's thread allocates when it first sleeps and is first woken, which the first load must cover.
+    thread::sleep(Duration::from_millis(300));
     check_on_threads_named("io");
 }
 
