@@ -36,8 +36,9 @@ impl Compactor {
         self.next.iter().any(|next| !next.is_empty())
     }
 
-    /// Closes every hole that no load pins, and returns the bytes moved.
-    pub fn finish(&mut self, block: &mut Block) -> usize {
+    /// Closes every hole that no load pins, and returns the bytes moved. Filling a trimmed hole takes
+    /// fresh pages, so idle ones are given back on the way, to stay near `most_committed`.
+    pub fn finish(&mut self, block: &mut Block, most_committed: usize) -> usize {
         self.next = Default::default();
         let mut moved = 0;
         for end in End::BOTH {
@@ -47,16 +48,19 @@ impl Compactor {
             {
                 moved += to.len();
                 reached = to.end;
+                if block.committed() > most_committed {
+                    block.trim(block.committed() - most_committed, Default::default());
+                }
             }
         }
         moved
     }
 
-    /// Does a frame's work, and returns the bytes moved, which are at most `budget`.
-    pub fn step(&mut self, block: &mut Block, budget: usize) -> usize {
+    /// Does a frame's work, and returns the bytes moved. Other upkeep has `spent` some of the `budget`.
+    pub fn step(&mut self, block: &mut Block, budget: usize, spent: usize) -> usize {
         let first = if self.character_first { End::Character } else { End::Level };
         self.character_first ^= true;
-        let (mut left, mut moved) = (budget, 0);
+        let (mut left, mut moved) = (budget.saturating_sub(spent), 0);
         for end in [first, first.other()] {
             let next = &mut self.next[end as usize];
             let mut reached = next.start;

@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{OutOfMemory, Shortage, Trim, pages::RecentPeak};
 
-/// Delayed trimming gives back at most this in a frame, since freeing pages takes time too.
+/// Freeing pages takes about as long as copying them, so delayed trimming gives back at most this in a
+/// frame, and that counts against the compaction budget.
 const TRIM_PER_FRAME: usize = 4 << 20;
 
 /// One block for data that outlives frames: levels grow up from one [`End`] and characters down from
@@ -232,34 +233,43 @@ impl StreamingHeap {
     /// trims. Returns each load that has finished since the last call. It neither waits nor allocates.
     pub fn update(&mut self) -> impl ExactSizeIterator<Item = LoadFinished> + '_ {
         self.collect_loads();
+        let live = self.stats().live();
+        let kept = self.recent.observe(mem::replace(&mut self.frame_peak, live), Instant::now());
+        let trim = self.settings.pages.trim();
+        let excess = self.block.committed().saturating_sub(kept);
+        let trimmed = match trim {
+            Trim::After(_) => self.give_back(excess.min(TRIM_PER_FRAME)),
+            Trim::AtOnce | Trim::Never => 0,
+        };
         if self.may_compact {
-            let moved = self.compactor.step(&mut self.block, self.settings.compaction_budget);
-            self.moved += moved as u64;
+            let budget = self.settings.compaction_budget;
+            self.moved += self.compactor.step(&mut self.block, budget, trimmed) as u64;
             self.may_compact = self.compactor.is_under_way();
             self.may_trim = true;
         }
-
-        let live = self.stats().live();
-        let kept = self.recent.observe(mem::replace(&mut self.frame_peak, live), Instant::now());
-        let excess = self.block.committed().saturating_sub(kept);
-        match self.settings.pages.trim() {
-            Trim::After(_) => self.give_back(excess.min(TRIM_PER_FRAME)),
-            Trim::AtOnce => self.give_back(usize::MAX),
-            Trim::Never => {}
+        if trim == Trim::AtOnce {
+            self.give_back(usize::MAX);
         }
         self.loads.drain_finished()
     }
 
-    fn give_back(&mut self, wanted: usize) {
-        if self.may_trim && wanted > 0 {
-            self.may_trim = self.block.trim(wanted, self.compactor.destinations()) >= wanted;
+    fn give_back(&mut self, wanted: usize) -> usize {
+        if !self.may_trim || wanted == 0 {
+            return 0;
         }
+        let gone = self.block.trim(wanted, self.compactor.destinations());
+        self.may_trim = gone >= wanted;
+        gone
     }
 
     /// Closes every hole now, whatever the budget, and returns the bytes moved. A segment that is
     /// loading stays where it is, and so may leave a hole beneath it.
     pub fn compact(&mut self) -> usize {
-        let moved = self.compactor.finish(&mut self.block);
+        let most_committed = match self.settings.pages.trim() {
+            Trim::After(_) | Trim::AtOnce => self.block.committed(),
+            Trim::Never => usize::MAX,
+        };
+        let moved = self.compactor.finish(&mut self.block, most_committed);
         self.moved += moved as u64;
         self.note_change();
         moved

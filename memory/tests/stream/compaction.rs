@@ -75,3 +75,13 @@ fn a_sliding_window_with_a_load_always_under_way_never_runs_out() {
         _ = heap.update();
     }
 }
+
+#[test]
+fn compacting_into_trimmed_holes_takes_no_more_memory() {
+    let mut heap = heap(64 * MB, 0);
+    let segments = [(); 16].map(|()| heap.push_zeroed::<u8>(End::Level, MB).unwrap());
+    segments.into_iter().step_by(2).for_each(|segment| _ = heap.unload(segment));
+    assert_eq!(heap.trim(), 8 * MB);
+    assert!(heap.compact() > 0);
+    assert_eq!(heap.stats().committed, 8 * MB);
+}
