@@ -6,6 +6,7 @@ mod heaps;
 mod pool;
 mod race;
 mod shared_stack;
+mod stream;
 mod table;
 
 use std::{
@@ -49,8 +50,12 @@ impl Case {
 }
 
 fn main() -> io::Result<ExitCode> {
+    #[cfg(target_os = "linux")]
+    if stream::run_as_child() {
+        return Ok(ExitCode::SUCCESS);
+    }
     let args = Args::parse();
-    let all = [frame::cases(), crowd::cases(&args.models), pool::cases(), shared_stack::cases()]
+    let all = [frame::cases(), crowd::cases(&args.models), pool::cases(), stream::cases(), shared_stack::cases()]
         .into_iter()
         .flatten();
     let (cases, others): (Vec<_>, Vec<_>) =

@@ -17,3 +17,5 @@ mod inline_arena {}
 
 #[doc = include_str!("../../docs/packet.md")]
 mod packet {}
+#[doc = include_str!("../../docs/streaming.md")]
+mod streaming {}

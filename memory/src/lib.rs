@@ -60,9 +60,9 @@ pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
 pub use inline::*;
 pub use packet::*;
-pub use pages::{PageSettings, Trim};
 pub use pool::*;
 pub use stats::{ArenaStats, CountingAllocator, HeapCalls, PoolStats};
+pub use pages::{PageSettings, StableVec, Trim};
 pub use stream::*;
 
 pub use shared_stack::*;
