@@ -4,6 +4,7 @@ mod crowd;
 mod frame;
 mod heaps;
 mod race;
+mod slab;
 mod table;
 
 use std::{
@@ -47,8 +48,11 @@ impl Case {
 }
 
 fn main() -> io::Result<ExitCode> {
+    if slab::serve_as_child() {
+        return Ok(ExitCode::SUCCESS);
+    }
     let args = Args::parse();
-    let all = frame::cases().into_iter().chain(crowd::cases(&args.models));
+    let all = frame::cases().into_iter().chain(slab::cases()).chain(crowd::cases(&args.models));
     let (cases, others): (Vec<_>, Vec<_>) =
         all.partition(|case| case.name.contains(args.filter.as_deref().unwrap_or("")));
     if cases.is_empty() {

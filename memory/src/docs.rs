@@ -5,3 +5,6 @@ mod readme {}
 
 #[doc = include_str!("../../docs/frame-arena.md")]
 mod frame_arena {}
+
+#[doc = include_str!("../../docs/slab.md")]
+mod slab {}

@@ -27,6 +27,7 @@
 //! | gather results from parallel tasks | [`Collector`] |
 //! | allocate in an exclusive system | [`OwnedLease`] |
 //! | keep data for a tick, a render frame or N frames | [`ArenaLabel`] |
+//! | keep small values of mixed sizes, and free them one at a time | [`Slab`], [`SlabBox`] |
 //! | set a budget or a limit | [`FrameSettings`] |
 //! | count the heap allocations that remain | [`CountingAllocator`] |
 //!
@@ -41,6 +42,7 @@ mod docs;
 mod error;
 mod frame;
 mod pages;
+mod slab;
 mod stack;
 mod stats;
 
@@ -49,6 +51,7 @@ pub use bevy::*;
 pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
 pub use pages::{PageSettings, Trim};
+pub use slab::*;
 pub use stats::{ArenaStats, CountingAllocator, HeapCalls};
 pub use {allocator_api2, bumpalo, hashbrown};
 
@@ -60,4 +63,8 @@ pub mod prelude {
     };
     #[cfg(feature = "bevy")]
     pub use crate::{Frame, FrameMemoryPlugin};
+
+    #[cfg(feature = "bevy")]
+    pub use crate::SlabPlugin;
+    pub use crate::{Slab, SlabBox};
 }

@@ -1,0 +1,174 @@
+//! The slab itself, and the choice between a block and the heap.
+//!
+//! Invariant: a request's layout alone decides where its memory comes from, so the same layout finds
+//! the way back. Memory is handed out only through a borrow of the slab.
+
+use std::{alloc::Layout, fmt, ptr::NonNull, sync::Arc};
+
+use allocator_api2::alloc::{AllocError, Allocator};
+use web_time::Instant;
+
+use super::{
+    SlabStats,
+    class::{Class, LARGEST},
+    depot::Depot,
+    large::Large,
+    local,
+    segment::Block,
+};
+use crate::{OutOfMemory, Shortage, Trim};
+
+/// An allocator for small values of mixed sizes that are freed one at a time, in any order and on any thread.
+///
+/// Its [`SlabBox`](super::SlabBox)es borrow nothing, and may outlive it. `&Slab` is also an
+/// [`Allocator`] for collections.
+///
+/// ```
+/// use bevy_frame_memory::prelude::*;
+///
+/// let mut slab = Slab::default();
+/// let path = slab.boxed_slice(&[[0.0_f32, 0.0], [3.0, 4.0]]);
+/// assert_eq!(slab.stats().used(), 16);
+///
+/// std::thread::spawn(move || drop(path)).join().unwrap();
+/// slab.trim();
+/// assert_eq!(slab.stats().committed, 0);
+/// ```
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
+pub struct Slab {
+    pub(super) depot: Arc<Depot>,
+    large: Arc<Large>,
+}
+
+impl Default for Slab {
+    fn default() -> Self {
+        Self::with_trim(Trim::default())
+    }
+}
+
+impl Slab {
+    /// The largest size that has a class. Larger requests go to the global allocator, and are counted.
+    pub const LARGEST_CLASS: usize = LARGEST;
+
+    /// An empty slab, whose [`end_frame`](Self::end_frame) gives back pages as `trim` says.
+    pub fn with_trim(trim: Trim) -> Self {
+        Self { depot: Depot::new(trim), large: Arc::default() }
+    }
+
+    /// Gives the system the empty pages that recent frames have not needed. Call it once a frame, as
+    /// `SlabPlugin` does. Values are not affected.
+    pub fn end_frame(&mut self) {
+        // SAFETY: the slab is borrowed uniquely.
+        unsafe { self.depot.lock().end_frame(Instant::now()) }
+    }
+
+    /// Empties every thread's cache and gives the system every empty page now, as after unloading a level.
+    pub fn trim(&mut self) {
+        // SAFETY: the slab is borrowed uniquely.
+        unsafe { self.depot.lock().trim() }
+    }
+
+    /// The use and peak of each class, and the memory held.
+    pub fn stats(&self) -> SlabStats {
+        let mut shelves = self.depot.lock();
+        SlabStats {
+            classes: shelves.class_stats(),
+            large: self.large.stats(),
+            committed: shelves.committed(),
+            threads: shelves.threads(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
+        match Class::of(layout) {
+            Some(class) => local::allocate(&self.depot, class).map(Block::start).ok_or(Shortage::System),
+            None if layout.size() == 0 => Ok(layout.dangling_ptr()),
+            None => self.large.allocate(layout),
+        }
+        .map_err(|shortage| self.refusal(layout.size(), shortage))
+    }
+
+    /// # Safety
+    /// `start` must have come from [`Self::take`] with this layout, and must not be used again.
+    #[inline(always)]
+    pub(super) unsafe fn give_back(start: NonNull<u8>, layout: Layout) {
+        // SAFETY: the layout leads the same way as it did in `take`.
+        unsafe {
+            match Class::of(layout) {
+                Some(class) => local::free(Block::at(start), class),
+                None if layout.size() == 0 => {}
+                None => Large::free(start, layout),
+            }
+        }
+    }
+
+    #[cold]
+    pub(super) fn refusal(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
+        OutOfMemory { requested, used: self.stats().used(), shortage, allocator: "Slab", setting: "" }
+    }
+
+    /// # Safety
+    /// As for [`Allocator::grow`] or [`Allocator::shrink`].
+    #[inline]
+    unsafe fn resize(&self, start: NonNull<u8>, old: Layout, new: Layout) -> Allocation {
+        if Class::of(old).is_some() && Class::of(old) == Class::of(new) {
+            return Ok(NonNull::slice_from_raw_parts(start, new.size()));
+        }
+        let moved = self.allocate(new)?;
+        // SAFETY: both allocations hold the bytes copied, and the caller gives up the old one.
+        unsafe {
+            start.copy_to_nonoverlapping(moved.cast(), old.size().min(new.size()));
+            Self::give_back(start, old);
+        }
+        Ok(moved)
+    }
+}
+
+type Allocation = Result<NonNull<[u8]>, AllocError>;
+
+// SAFETY: memory stays valid until it is freed, wherever the slab moves. Exactly the size asked for
+// is reported, so only the original layout fits an allocation.
+unsafe impl Allocator for Slab {
+    #[inline]
+    fn allocate(&self, layout: Layout) -> Allocation {
+        let start = self.take(layout).map_err(|_| AllocError)?;
+        Ok(NonNull::slice_from_raw_parts(start, layout.size()))
+    }
+
+    #[inline]
+    unsafe fn deallocate(&self, start: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { Self::give_back(start, layout) }
+    }
+
+    #[inline]
+    unsafe fn grow(&self, start: NonNull<u8>, old: Layout, new: Layout) -> Allocation {
+        // SAFETY: the caller's promise.
+        unsafe { self.resize(start, old, new) }
+    }
+
+    #[inline]
+    unsafe fn shrink(&self, start: NonNull<u8>, old: Layout, new: Layout) -> Allocation {
+        // SAFETY: the caller's promise.
+        unsafe { self.resize(start, old, new) }
+    }
+}
+
+impl Drop for Slab {
+    fn drop(&mut self) {
+        // SAFETY: nothing allocates without the slab.
+        unsafe { self.depot.lock().close() };
+        local::forget(&self.depot);
+    }
+}
+
+impl fmt::Debug for Slab {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stats = self.stats();
+        f.debug_struct("Slab")
+            .field("used", &stats.used())
+            .field("committed", &stats.committed)
+            .finish_non_exhaustive()
+    }
+}

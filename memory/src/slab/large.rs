@@ -1,0 +1,59 @@
+//! Requests that are too large for any class, which go to the global allocator.
+//!
+//! Invariant: each is followed in its allocation by a reference to the counters that it is charged to.
+
+use std::{
+    alloc::{self, Layout},
+    ptr::NonNull,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use super::LargeStats;
+use crate::Shortage;
+
+#[derive(Default)]
+pub(super) struct Large {
+    requests: AtomicUsize,
+    used: AtomicUsize,
+    peak: AtomicUsize,
+}
+
+/// The whole allocation, and the offset of the reference in it.
+fn with_trailer(layout: Layout) -> Option<(Layout, usize)> {
+    layout.extend(Layout::new::<Arc<Large>>()).ok()
+}
+
+impl Large {
+    pub fn allocate(self: &Arc<Self>, layout: Layout) -> Result<NonNull<u8>, Shortage> {
+        let (whole, trailer) = with_trailer(layout).ok_or(Shortage::Overflow)?;
+        // SAFETY: the trailer makes the size non-zero.
+        let start = NonNull::new(unsafe { alloc::alloc(whole) }).ok_or(Shortage::System)?;
+        // SAFETY: the layout has aligned room for the reference at that offset.
+        unsafe { start.add(trailer).cast().write(Arc::clone(self)) };
+        self.requests.fetch_add(1, Relaxed);
+        self.peak.fetch_max(self.used.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
+        Ok(start)
+    }
+
+    /// # Safety
+    /// `start` must have come from [`Self::allocate`] with this layout, and must not be used again.
+    pub unsafe fn free(start: NonNull<u8>, layout: Layout) {
+        // SAFETY: the same layout was extended before, and the reference was written there.
+        unsafe {
+            let (whole, trailer) = with_trailer(layout).unwrap_unchecked();
+            start.add(trailer).cast::<Arc<Self>>().read().used.fetch_sub(layout.size(), Relaxed);
+            alloc::dealloc(start.as_ptr(), whole);
+        }
+    }
+
+    pub fn stats(&self) -> LargeStats {
+        LargeStats {
+            requests: self.requests.load(Relaxed),
+            used: self.used.load(Relaxed),
+            peak: self.peak.load(Relaxed),
+        }
+    }
+}
