@@ -72,7 +72,8 @@ pub mod tcmalloc {
         // SAFETY: the library's start-up code only prepares its own heap, and these are the functions' types.
         unsafe {
             let library = Library::new("libtcmalloc_minimal.so.4")?;
-            let (malloc, free_sized) = (*library.get(b"tc_malloc")?, *library.get(b"tc_free_sized")?);
+            let (malloc, free_sized) =
+                (*library.get(b"tc_malloc")?, *library.get(b"tc_free_sized")?);
             Ok(Calls { malloc, free_sized, _library: library })
         }
     }

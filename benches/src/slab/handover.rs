@@ -31,7 +31,8 @@ impl Work for Handover {
 fn start<S: Source>(source: S) -> Contender<'static> {
     let (send_full, full) = channel::<Vec<S::Buffer>>();
     let (send_empty, empty) = sync_channel(IN_FLIGHT);
-    (0..IN_FLIGHT).for_each(|_| send_empty.send(Vec::with_capacity(PARCEL)).expect("there is room"));
+    (0..IN_FLIGHT)
+        .for_each(|_| send_empty.send(Vec::with_capacity(PARCEL)).expect("there is room"));
     thread::spawn(move || {
         for mut parcel in full {
             parcel.drain(..).for_each(|buffer| _ = black_box(buffer[0]));

@@ -42,10 +42,10 @@ impl Script {
 
     #[inline(always)]
     pub fn play<B>(&self, live: &mut [Option<B>], make: impl Fn(usize) -> B) {
-        for step in &self.steps {
-            let slot = &mut live[step.victim as usize];
+        for &Step { victim, size } in &self.steps {
+            let slot = &mut live[victim as usize];
             drop(slot.take());
-            *slot = Some(make(step.size as usize));
+            *slot = Some(make(size as usize));
         }
         black_box(live);
     }
@@ -73,5 +73,8 @@ pub fn run(live: usize) -> Vec<Row> {
     let script = Script::new(live);
     let work = Timing(&script);
     let race = Race::new(Unit::each_of(STEPS), work.with(Slab::default()));
-    peers().into_iter().fold(race, |race, (name, start)| race.against(name, Some(1.5), start(&work))).run()
+    peers()
+        .into_iter()
+        .fold(race, |race, (name, start)| race.against(name, Some(1.5), start(&work)))
+        .run()
 }

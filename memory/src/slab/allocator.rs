@@ -82,7 +82,9 @@ impl Slab {
     #[inline(always)]
     pub(super) fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
         match Class::of(layout) {
-            Some(class) => local::allocate(&self.depot, class).map(Block::start).ok_or(Shortage::System),
+            Some(class) => {
+                local::allocate(&self.depot, class).map(Block::start).ok_or(Shortage::System)
+            }
             None if layout.size() == 0 => Ok(layout.dangling_ptr()),
             None => self.large.allocate(layout),
         }
@@ -105,7 +107,13 @@ impl Slab {
 
     #[cold]
     pub(super) fn refusal(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        OutOfMemory { requested, used: self.stats().used(), shortage, allocator: "Slab", setting: "" }
+        OutOfMemory {
+            requested,
+            used: self.stats().used(),
+            shortage,
+            allocator: "Slab",
+            setting: "",
+        }
     }
 
     /// # Safety

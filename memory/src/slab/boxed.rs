@@ -191,24 +191,64 @@ impl<T> Default for SlabBox<[T]> {
     }
 }
 
-impl<T: ?Sized> AsRef<T> for SlabBox<T> { fn as_ref(&self) -> &T { self } }
+impl<T: ?Sized> AsRef<T> for SlabBox<T> {
+    fn as_ref(&self) -> &T {
+        self
+    }
+}
 
-impl<T: ?Sized> AsMut<T> for SlabBox<T> { fn as_mut(&mut self) -> &mut T { self } }
+impl<T: ?Sized> AsMut<T> for SlabBox<T> {
+    fn as_mut(&mut self) -> &mut T {
+        self
+    }
+}
 
-impl<T: ?Sized> Borrow<T> for SlabBox<T> { fn borrow(&self) -> &T { self } }
+impl<T: ?Sized> Borrow<T> for SlabBox<T> {
+    fn borrow(&self) -> &T {
+        self
+    }
+}
 
-impl<T: ?Sized> BorrowMut<T> for SlabBox<T> { fn borrow_mut(&mut self) -> &mut T { self } }
+impl<T: ?Sized> BorrowMut<T> for SlabBox<T> {
+    fn borrow_mut(&mut self) -> &mut T {
+        self
+    }
+}
 
-impl<T: ?Sized + fmt::Debug> fmt::Debug for SlabBox<T> { fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result { T::fmt(self, f) } }
+impl<T: ?Sized + fmt::Debug> fmt::Debug for SlabBox<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        T::fmt(self, f)
+    }
+}
 
-impl<T: ?Sized + fmt::Display> fmt::Display for SlabBox<T> { fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result { T::fmt(self, f) } }
+impl<T: ?Sized + fmt::Display> fmt::Display for SlabBox<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        T::fmt(self, f)
+    }
+}
 
-impl<T: ?Sized + PartialEq> PartialEq for SlabBox<T> { fn eq(&self, other: &Self) -> bool { T::eq(self, other) } }
+impl<T: ?Sized + PartialEq> PartialEq for SlabBox<T> {
+    fn eq(&self, other: &Self) -> bool {
+        T::eq(self, other)
+    }
+}
 
 impl<T: ?Sized + Eq> Eq for SlabBox<T> {}
 
-impl<T: ?Sized + PartialOrd> PartialOrd for SlabBox<T> { fn partial_cmp(&self, other: &Self) -> Option<Ordering> { T::partial_cmp(self, other) } }
+impl<T: ?Sized + PartialOrd> PartialOrd for SlabBox<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        T::partial_cmp(self, other)
+    }
+}
 
-impl<T: ?Sized + Ord> Ord for SlabBox<T> { fn cmp(&self, other: &Self) -> Ordering { T::cmp(self, other) } }
+impl<T: ?Sized + Ord> Ord for SlabBox<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        T::cmp(self, other)
+    }
+}
 
-impl<T: ?Sized + Hash> Hash for SlabBox<T> { fn hash<H: Hasher>(&self, state: &mut H) { T::hash(self, state); } }
+impl<T: ?Sized + Hash> Hash for SlabBox<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        T::hash(self, state);
+    }
+}

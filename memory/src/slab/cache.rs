@@ -1,19 +1,23 @@
 //! One thread's free blocks: a stack of addresses for each class. The blocks themselves are never
 //! touched, so a free costs no cache miss, and neither does moving a batch to another core.
 //!
-//! Invariant: a bin owns the blocks in `slots[floor..top]`. Only the cache's own thread writes `top`
-//! and the slots. `floor` is written only under the depot's lock, and by another thread only while
-//! no thread can allocate; that thread reads only slots below the `top` that it acquired.
+//! Invariant: `start <= floor <= top <= end` within the cache's slots, and a bin owns the blocks from
+//! `floor` to `top`. Only the cache's own thread writes `top` and the slots. `floor` is written only
+//! under the depot's lock, and by another thread only while no thread can allocate; that thread reads
+//! only slots below the `top` that it acquired.
 
-use std::sync::{
-    Arc,
-    atomic::Ordering::{Acquire, Relaxed, Release},
+use std::{
+    slice,
+    sync::{
+        Arc,
+        atomic::Ordering::{Acquire, Relaxed, Release},
+    },
 };
 
 use super::{
     class::{CLASSES, Class},
     segment::Block,
-    sync::{AtomicUsize, Cell},
+    sync::{AtomicPtr, Cell},
 };
 
 /// The most blocks that a thread keeps of one class. Half as many move at a time.
@@ -21,31 +25,42 @@ fn capacity(class: Class) -> usize {
     if cfg!(all(test, loom)) { 2 } else { ((64 << 10) / class.size()).min(512) }
 }
 
+type Slot = Cell<Block>;
+
 /// It is not `Sync`, so a reference to it is proof of being on its thread.
-pub(super) struct Cache([Bin; CLASSES]);
+pub(super) struct Cache {
+    bins: [Bin; CLASSES],
+    /// The slots of each bin in turn.
+    _slots: Vec<Slot>,
+}
 
 pub(super) struct Bin {
-    top: AtomicUsize,
-    floor: Cell<usize>,
-    slots: Box<[Cell<Block>]>,
+    top: AtomicPtr<Slot>,
+    floor: Cell<*mut Slot>,
+    start: *mut Slot,
+    end: *mut Slot,
 }
 
 impl Cache {
     /// An empty cache for this thread, and the depot's view of it.
     #[expect(clippy::arc_with_non_send_sync, reason = "other threads get a `CacheView`")]
     pub fn new() -> (Arc<Self>, CacheView) {
-        let cache = Arc::new(Self(Class::all().map(|class| Bin {
-            top: AtomicUsize::new(0),
-            floor: Cell::new(0),
-            slots: (0..capacity(class)).map(|_| Cell::new(Block::NONE)).collect(),
-        })));
+        let count = Class::all().into_iter().map(capacity).sum::<usize>();
+        let mut slots: Vec<_> = (0..count).map(|_| Slot::new(Block::NONE)).collect();
+        let mut end = slots.as_mut_ptr();
+        let bins = Class::all().map(|class| {
+            let start = end;
+            end = start.wrapping_add(capacity(class));
+            Bin { top: AtomicPtr::new(start), floor: Cell::new(start), start, end }
+        });
+        let cache = Arc::new(Self { bins, _slots: slots });
         (Arc::clone(&cache), CacheView(cache))
     }
 
     #[inline(always)]
     pub fn bin(&self, class: Class) -> &Bin {
         // SAFETY: every class's index is below `CLASSES`.
-        unsafe { self.0.get_unchecked(class.index()) }
+        unsafe { self.bins.get_unchecked(class.index()) }
     }
 }
 
@@ -57,10 +72,12 @@ impl Bin {
         if top == self.floor.get() {
             return None;
         }
-        // SAFETY: `floor < top <= slots.len()`.
-        let block = unsafe { self.slots.get_unchecked(top - 1) }.get();
-        self.top.store(top - 1, Relaxed);
-        Some(block)
+        // SAFETY: the slot below `top` is the bin's.
+        unsafe {
+            let top = top.sub(1);
+            self.top.store(top, Relaxed);
+            Some((*top).get())
+        }
     }
 
     /// Takes the block, unless the bin is full.
@@ -68,30 +85,48 @@ impl Bin {
     #[must_use]
     pub fn push(&self, block: Block) -> bool {
         let top = self.top.load(Relaxed);
-        let Some(slot) = self.slots.get(top) else { return false };
-        slot.set(block);
-        // Publishes the slot, and the last use of the block, to `CacheView::reclaim`.
-        self.top.store(top + 1, Release);
+        if top == self.end {
+            return false;
+        }
+        // SAFETY: `top` is below `end`, so it is a slot of this bin.
+        unsafe {
+            (*top).set(block);
+            // Publishes the slot, and the last use of the block, to `CacheView::reclaim`.
+            self.top.store(top.add(1), Release);
+        }
         true
+    }
+
+    fn slots(&self) -> &[Slot] {
+        // SAFETY: the slots live as long as the bin.
+        unsafe { slice::from_raw_parts(self.start, self.index_of(self.end)) }
+    }
+
+    fn index_of(&self, slot: *mut Slot) -> usize {
+        (slot.addr() - self.start.addr()) / size_of::<Slot>()
+    }
+
+    fn reset(&self, len: usize) {
+        self.floor.set(self.start);
+        self.top.store(self.start.wrapping_add(len), Relaxed);
     }
 
     /// Half fills an empty bin from the depot's list, or takes all that it has.
     pub fn refill(&self, free: &mut Vec<Block>) {
-        let rest = free.len().saturating_sub(self.slots.len() / 2);
-        self.slots.iter().zip(&free[rest..]).for_each(|(slot, &block)| slot.set(block));
-        self.floor.set(0);
-        self.top.store(free.len() - rest, Relaxed);
+        let rest = free.len().saturating_sub(self.slots().len() / 2);
+        self.slots().iter().zip(&free[rest..]).for_each(|(slot, &block)| slot.set(block));
+        self.reset(free.len() - rest);
         free.truncate(rest);
     }
 
-    /// Moves at least half of a full bin to the depot's list.
+    /// Moves the older half of a full bin to the depot's list. Blocks are thus reused strictly newest
+    /// first, and one that has never been touched stays so for as long as possible.
     pub fn spill(&self, free: &mut Vec<Block>) {
-        let (from, kept) = match self.floor.replace(0) {
-            0 => (self.slots.len() / 2, self.slots.len() / 2),
-            floor => (floor, 0),
-        };
-        free.extend(self.slots[from..].iter().map(Cell::get));
-        self.top.store(kept, Relaxed);
+        let floor = self.index_of(self.floor.get());
+        let (older, newer) = self.slots().split_at(floor.max(self.slots().len().div_ceil(2)));
+        free.extend(older[floor..].iter().map(Cell::get));
+        older.iter().zip(newer).for_each(|(to, from)| to.set(from.get()));
+        self.reset(newer.len());
     }
 }
 
@@ -109,7 +144,7 @@ impl CacheView {
     /// The blocks that the cache held a moment ago.
     pub fn held(&self, class: Class) -> usize {
         let bin = self.0.bin(class);
-        bin.top.load(Relaxed).saturating_sub(bin.floor.get())
+        bin.index_of(bin.top.load(Relaxed)) - bin.index_of(bin.floor.get())
     }
 
     /// Moves a bin's blocks to the depot's list. Its thread may go on freeing meanwhile.
@@ -120,6 +155,7 @@ impl CacheView {
     pub unsafe fn reclaim(&self, class: Class, free: &mut Vec<Block>) {
         let bin = self.0.bin(class);
         let top = bin.top.load(Acquire);
-        free.extend(bin.slots[bin.floor.replace(top)..top].iter().map(Cell::get));
+        let held = bin.index_of(bin.floor.replace(top))..bin.index_of(top);
+        free.extend(bin.slots()[held].iter().map(Cell::get));
     }
 }

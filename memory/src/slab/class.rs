@@ -78,7 +78,8 @@ mod tests {
     fn every_layout_gets_the_smallest_class_that_holds_and_aligns_it() {
         for align in (0..14).map(|power| 1 << power) {
             for size in 0..=LARGEST + 1 {
-                let fits = |class: &Class| class.size() >= size && class.size().is_multiple_of(align);
+                let fits =
+                    |class: &Class| class.size() >= size && class.size().is_multiple_of(align);
                 let expected = Class::all().into_iter().find(fits).filter(|_| size > 0);
                 assert_eq!(Class::of(Layout::from_size_align(size, align).unwrap()), expected);
             }

@@ -71,13 +71,15 @@ impl Depot {
         block
     }
 
-    /// Takes a block back, along with a batch from the caller's full bin if it has a cache.
+    /// Takes a block back, or if the caller has a cache, makes room for it in its full bin.
     pub fn give(&self, class: Class, block: Block, cache: Option<&Cache>) {
         let mut shelves = self.lock();
         let free = &mut shelves.stock(class).free;
-        free.push(block);
-        if let Some(cache) = cache {
+        if !cache.is_some_and(|cache| {
             cache.bin(class).spill(free);
+            cache.bin(class).push(block)
+        }) {
+            free.push(block);
         }
         shelves.wind_down();
     }
@@ -179,7 +181,8 @@ impl Shelves {
     /// A slab that is gone has no frames, so it is trimmed each time that its use halves.
     fn wind_down(&mut self) {
         let Some(threshold) = self.closed else { return };
-        let lent: usize = Class::all().map(|class| self.stock(class).lent() * class.size()).iter().sum();
+        let lent: usize =
+            Class::all().map(|class| self.stock(class).lent() * class.size()).iter().sum();
         if lent == 0 {
             self.stocks.iter_mut().for_each(Stock::clear);
             self.empty = Vec::new();

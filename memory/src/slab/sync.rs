@@ -3,14 +3,20 @@
 #[cfg(not(all(test, loom)))]
 pub(super) use std::{
     cell::Cell,
-    sync::{Mutex, MutexGuard, atomic::AtomicUsize},
+    sync::{
+        Mutex, MutexGuard,
+        atomic::{AtomicPtr, AtomicUsize},
+    },
     thread_local,
 };
 
 #[cfg(all(test, loom))]
 pub(super) use loom::{
     cell::Cell,
-    sync::{Mutex, MutexGuard, atomic::AtomicUsize},
+    sync::{
+        Mutex, MutexGuard,
+        atomic::{AtomicPtr, AtomicUsize},
+    },
 };
 
 /// loom's macro does not take `const` blocks.
