@@ -6,6 +6,7 @@ mod heaps;
 mod pool;
 mod race;
 mod shared_stack;
+mod slab;
 mod stream;
 mod table;
 
@@ -54,10 +55,21 @@ fn main() -> io::Result<ExitCode> {
     if stream::run_as_child() {
         return Ok(ExitCode::SUCCESS);
     }
+
+    if slab::serve_as_child() {
+        return Ok(ExitCode::SUCCESS);
+    }
     let args = Args::parse();
-    let all = [frame::cases(), crowd::cases(&args.models), pool::cases(), stream::cases(), shared_stack::cases()]
-        .into_iter()
-        .flatten();
+    let all = [
+        frame::cases(),
+        crowd::cases(&args.models),
+        pool::cases(),
+        stream::cases(),
+        slab::cases(),
+        shared_stack::cases(),
+    ]
+    .into_iter()
+    .flatten();
     let (cases, others): (Vec<_>, Vec<_>) =
         all.partition(|case| case.name.contains(args.filter.as_deref().unwrap_or("")));
     if cases.is_empty() {

@@ -17,5 +17,9 @@ mod inline_arena {}
 
 #[doc = include_str!("../../docs/packet.md")]
 mod packet {}
+
 #[doc = include_str!("../../docs/streaming.md")]
 mod streaming {}
+
+#[doc = include_str!("../../docs/slab.md")]
+mod slab {}

@@ -27,6 +27,7 @@
 //! | gather results from parallel tasks | [`Collector`] |
 //! | allocate in an exclusive system | [`OwnedLease`] |
 //! | keep data for a tick, a render frame or N frames | [`ArenaLabel`] |
+//! | keep small values of mixed sizes, and free them one at a time | [`Slab`], [`SlabBox`] |
 //! | set a budget or a limit | [`FrameSettings`] |
 //! | keep many short-lived values of one type | [`Pool`], [`ParticlePool`] |
 //! | load and unload levels and characters | [`StreamingHeap`] |
@@ -50,6 +51,7 @@ mod packet;
 mod pages;
 mod pool;
 mod shared_stack;
+mod slab;
 mod stack;
 mod stats;
 mod stream;
@@ -60,23 +62,22 @@ pub use error::{OutOfMemory, Shortage};
 pub use frame::*;
 pub use inline::*;
 pub use packet::*;
-pub use pool::*;
-pub use stats::{ArenaStats, CountingAllocator, HeapCalls, PoolStats};
 pub use pages::{PageSettings, StableVec, Trim};
-pub use stream::*;
-
+pub use pool::*;
 pub use shared_stack::*;
-
+pub use slab::*;
+pub use stats::{ArenaStats, CountingAllocator, HeapCalls, PoolStats};
+pub use stream::*;
 pub use {allocator_api2, bumpalo, bytemuck, hashbrown};
 
 /// The names that most games need.
 pub mod prelude {
     pub use crate::{
-        Collector, FixedStep, FrameArena, FrameMap, FrameMut, FrameRef, FrameSet, FrameSettings,
-        FrameString, FrameVec, Lane, Lasting, Limit, OutOfMemory, ParticlePool, Pool, PoolFull,
-        PoolHandle, PoolSettings, Region, RenderFrame, Trim, WhenFull,
+        Collector, End, FixedStep, FrameArena, FrameMap, FrameMut, FrameRef, FrameSet,
+        FrameSettings, FrameString, FrameVec, Lane, Lasting, Limit, LoadError, LoadFinished,
+        OutOfMemory, ParticlePool, Pool, PoolFull, PoolHandle, PoolSettings, Region, RenderFrame,
+        Segment, SegmentState, Slab, SlabBox, StreamingHeap, Trim, WhenFull,
     };
-    pub use crate::{End, LoadError, LoadFinished, Segment, SegmentState, StreamingHeap};
     #[cfg(feature = "bevy")]
-    pub use crate::{Frame, FrameMemoryPlugin, PoolPlugin, StreamingHeapPlugin};
+    pub use crate::{Frame, FrameMemoryPlugin, PoolPlugin, SlabPlugin, StreamingHeapPlugin};
 }

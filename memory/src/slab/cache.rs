@@ -1,0 +1,161 @@
+//! One thread's free blocks: a stack of addresses for each class. The blocks themselves are never
+//! touched, so a free costs no cache miss, and neither does moving a batch to another core.
+//!
+//! Invariant: `start <= floor <= top <= end` within the cache's slots, and a bin owns the blocks from
+//! `floor` to `top`. Only the cache's own thread writes `top` and the slots. `floor` is written only
+//! under the depot's lock, and by another thread only while no thread can allocate; that thread reads
+//! only slots below the `top` that it acquired.
+
+use std::{
+    slice,
+    sync::{
+        Arc,
+        atomic::Ordering::{Acquire, Relaxed, Release},
+    },
+};
+
+use super::{
+    class::{CLASSES, Class},
+    segment::Block,
+    sync::{AtomicPtr, Cell},
+};
+
+/// The most blocks that a thread keeps of one class. Half as many move at a time.
+fn capacity(class: Class) -> usize {
+    if cfg!(all(test, loom)) { 2 } else { ((64 << 10) / class.size()).min(512) }
+}
+
+type Slot = Cell<Block>;
+
+/// It is not `Sync`, so a reference to it is proof of being on its thread.
+pub(super) struct Cache {
+    bins: [Bin; CLASSES],
+    /// The slots of each bin in turn.
+    _slots: Vec<Slot>,
+}
+
+pub(super) struct Bin {
+    top: AtomicPtr<Slot>,
+    floor: Cell<*mut Slot>,
+    start: *mut Slot,
+    end: *mut Slot,
+}
+
+impl Cache {
+    /// An empty cache for this thread, and the depot's view of it.
+    #[expect(clippy::arc_with_non_send_sync, reason = "other threads get a `CacheView`")]
+    pub fn new() -> (Arc<Self>, CacheView) {
+        let count = Class::all().into_iter().map(capacity).sum::<usize>();
+        let mut slots: Vec<_> = (0..count).map(|_| Slot::new(Block::NONE)).collect();
+        let mut end = slots.as_mut_ptr();
+        let bins = Class::all().map(|class| {
+            let start = end;
+            end = start.wrapping_add(capacity(class));
+            Bin { top: AtomicPtr::new(start), floor: Cell::new(start), start, end }
+        });
+        let cache = Arc::new(Self { bins, _slots: slots });
+        (Arc::clone(&cache), CacheView(cache))
+    }
+
+    #[inline(always)]
+    pub fn bin(&self, class: Class) -> &Bin {
+        // SAFETY: every class's index is below `CLASSES`.
+        unsafe { self.bins.get_unchecked(class.index()) }
+    }
+}
+
+impl Bin {
+    /// Only for a caller that borrows the slab.
+    #[inline(always)]
+    pub fn pop(&self) -> Option<Block> {
+        let top = self.top.load(Relaxed);
+        if top == self.floor.get() {
+            return None;
+        }
+        // SAFETY: the slot below `top` is the bin's.
+        unsafe {
+            let top = top.sub(1);
+            self.top.store(top, Relaxed);
+            Some((*top).get())
+        }
+    }
+
+    /// Takes the block, unless the bin is full.
+    #[inline(always)]
+    #[must_use]
+    pub fn push(&self, block: Block) -> bool {
+        let top = self.top.load(Relaxed);
+        if top == self.end {
+            return false;
+        }
+        // SAFETY: `top` is below `end`, so it is a slot of this bin.
+        unsafe {
+            (*top).set(block);
+            // Publishes the slot, and the last use of the block, to `CacheView::reclaim`.
+            self.top.store(top.add(1), Release);
+        }
+        true
+    }
+
+    fn slots(&self) -> &[Slot] {
+        // SAFETY: the slots live as long as the bin.
+        unsafe { slice::from_raw_parts(self.start, self.index_of(self.end)) }
+    }
+
+    fn index_of(&self, slot: *mut Slot) -> usize {
+        (slot.addr() - self.start.addr()) / size_of::<Slot>()
+    }
+
+    fn reset(&self, len: usize) {
+        self.floor.set(self.start);
+        self.top.store(self.start.wrapping_add(len), Relaxed);
+    }
+
+    /// Half fills an empty bin from the depot's list, or takes all that it has.
+    pub fn refill(&self, free: &mut Vec<Block>) {
+        let rest = free.len().saturating_sub(self.slots().len() / 2);
+        self.slots().iter().zip(&free[rest..]).for_each(|(slot, &block)| slot.set(block));
+        self.reset(free.len() - rest);
+        free.truncate(rest);
+    }
+
+    /// Moves the older half of a full bin to the depot's list. Blocks are thus reused strictly newest
+    /// first, and one that has never been touched stays so for as long as possible.
+    pub fn spill(&self, free: &mut Vec<Block>) {
+        let floor = self.index_of(self.floor.get());
+        let (older, newer) = self.slots().split_at(floor.max(self.slots().len().div_ceil(2)));
+        free.extend(older[floor..].iter().map(Cell::get));
+        older.iter().zip(newer).for_each(|(to, from)| to.set(from.get()));
+        self.reset(newer.len());
+    }
+}
+
+/// What other threads may do with a cache. It is kept under the depot's lock.
+pub(super) struct CacheView(Arc<Cache>);
+
+// SAFETY: its methods keep to the invariant, and a cache may be dropped on any thread.
+unsafe impl Send for CacheView {}
+
+impl CacheView {
+    pub fn is_of(&self, cache: &Cache) -> bool {
+        std::ptr::eq(&*self.0, cache)
+    }
+
+    /// The blocks that the cache held a moment ago.
+    pub fn held(&self, class: Class) -> usize {
+        let bin = self.0.bin(class);
+        bin.index_of(bin.top.load(Relaxed)) - bin.index_of(bin.floor.get())
+    }
+
+    /// Moves a bin's blocks to the depot's list. Its thread may go on freeing meanwhile.
+    ///
+    /// # Safety
+    /// The cache's thread must not be allocating from this slab, and must synchronise with this
+    /// thread before it next does.
+    pub unsafe fn reclaim(&self, class: Class, free: &mut Vec<Block>) {
+        let bin = self.0.bin(class);
+        let top = bin.top.load(Acquire);
+        let held = bin.index_of(bin.floor.replace(top))..bin.index_of(top);
+        free.extend(bin.slots()[held].iter().map(Cell::get));
+    }
+}
