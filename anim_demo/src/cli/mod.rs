@@ -7,6 +7,7 @@ mod model;
 mod pose;
 mod report;
 mod run;
+mod staging;
 
 use std::{
     io::{self, Write},

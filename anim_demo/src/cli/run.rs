@@ -12,11 +12,9 @@ use super::{
     dump,
     model::Model,
     report::{Frame, Report},
+    staging,
 };
-use crate::{
-    graph::{Graph, guess},
-    scene::{Cast, Habits, Pack, Scene, SkinningBuffer},
-};
+use crate::scene::{Pack, SkinningBuffer};
 
 /// Bevy sets up its schedules, and rayon its threads, in the first few frames.
 const WARM_UP_FRAMES: usize = 10;
@@ -31,7 +29,7 @@ pub(super) fn run(
 ) -> Result<(), Failure> {
     let model = Model::open(&args.model)?;
     let name = model.name.clone();
-    let scene = scene(model, args)?;
+    let scene = staging::scene(model, args)?;
 
     // The app runs inside the pool, so it does a share of the work itself and queues none from outside.
     let pool =
@@ -59,27 +57,6 @@ pub(super) fn run(
         Ok::<_, Failure>(Report::new(name.clone(), args, app.world(), frames))
     })?;
     Ok(if args.json { report.write_json(out) } else { report.write_text(out) }?)
-}
-
-fn scene(model: Model, args: &RunArgs) -> Result<Scene, Failure> {
-    let (graph, habits) = if args.blend.is_empty() {
-        let repertoire = guess(&model.rig);
-        let mut habits = Habits::new(&model.rig, &repertoire);
-        if let Some(speeds) = model.speeds {
-            habits = habits.with_speeds(speeds.walk, speeds.run);
-        }
-        (Graph::new(&model.rig, &repertoire.layers), Some(habits))
-    } else {
-        let clips = args.blend.iter().map(|entry| Ok((model.clip(&entry.clip)?, entry.weight)));
-        (Graph::fixed_blend(&model.rig, &clips.collect::<Result<Vec<_>, Failure>>()?), None)
-    };
-    let graph = graph.map_err(|error| model.fault(error))?;
-    Ok(Scene {
-        cast: Cast::new(model.rig, graph),
-        habits,
-        characters: args.characters as usize,
-        seed: args.seed,
-    })
 }
 
 fn time_frames(app: &mut App, frames: u32, heap: &CountingAllocator) -> Vec<Frame> {

@@ -89,7 +89,7 @@ fn parallel_passes_and_spawns_give_the_same_pool_on_any_number_of_threads() {
                 );
                 pool.merge_spawns();
                 pool.par_iter_mut().for_each(|value| *value += 1);
-                let keep = |value: &mut u64| (*value ^ frame) % 5 != 0;
+                let keep = |value: &mut u64| !(*value ^ frame).is_multiple_of(5);
                 if threads == 1 { pool.retain_mut(keep) } else { pool.par_retain_mut(keep) }
             }
             let handles: Vec<_> =

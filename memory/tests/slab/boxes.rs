@@ -49,7 +49,7 @@ fn empty_and_over_aligned_values_are_aligned() {
             assert_eq!(slab.stats().committed + slab.stats().large.requests, 0);
             let full: Vec<_> = (0..100).map(|_| slab.boxed(Aligned([0_u8; 70]))).collect();
             let addresses = full.iter().map(|value| (&raw const value.0).addr());
-            assert!(addresses.chain([(&raw const empty.0).addr()]).all(|address| address % $align == 0));
+            assert!(addresses.chain([(&raw const empty.0).addr()]).all(|address| address.is_multiple_of($align)));
         })*};
     }
     check!(1, 32, 64, 512, 2048, 8192);

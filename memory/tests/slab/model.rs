@@ -37,7 +37,12 @@ fn run(seed: u64) {
     let mut slabs = trims.map(Slab::with_trim);
     let mut live: Vec<Entry> = Vec::new();
     let ((to_worker, work), (to_main, done)) = (mpsc::channel::<Vec<Entry>>(), mpsc::channel());
-    let worker = thread::spawn(move || work.iter().try_for_each(|batch| to_main.send(drop(batch))));
+    let worker = thread::spawn(move || {
+        work.iter().try_for_each(|batch| {
+            drop(batch);
+            to_main.send(())
+        })
+    });
     for _ in 0..250 {
         let index = random.usize(..slabs.len());
         match random.u8(..20) {
