@@ -17,7 +17,7 @@ const AT_ONCE: PageSettings =
 #[test]
 fn a_scratch_stack_gives_its_whole_capacity_again_after_trimming_and_panics() {
     let mut stack = ScratchStack::new(8 * MB, AT_ONCE).unwrap();
-    for round in 1..4 {
+    for round in 1_u8..4 {
         assert_eq!(stack.scope(|scratch| scratch.alloc_filled(8 * MB, round)[8 * MB - 1]), round);
         assert_eq!(stack.stats().retained, 8 * MB);
         stack.scope(|_| ());
