@@ -43,23 +43,18 @@ fn each<S, H>(
     }
 }
 
-#[inline]
-fn insert(pool: &mut Pool<Bullet>, bullet: Bullet) -> PoolHandle<Bullet> {
-    pool.insert(bullet).expect("it fits")
-}
-
 fn against_peers(ours: Contender<'static>, shuffled: bool, target: Option<f64>) -> Vec<Row> {
     let count = COUNT as usize;
     let plain = fill_then(
         shuffled,
         SlotMap::<DefaultKey, _>::with_capacity(count),
-        SlotMap::insert,
+        |map, bullet| map.insert(bullet),
         each(SlotMap::remove),
     );
     let dense = fill_then(
         shuffled,
         DenseSlotMap::<DefaultKey, _>::with_capacity(count),
-        DenseSlotMap::insert,
+        |map, bullet| map.insert(bullet),
         each(DenseSlotMap::remove),
     );
     let boxes = fill_then(
@@ -77,7 +72,12 @@ fn against_peers(ours: Contender<'static>, shuffled: bool, target: Option<f64>) 
 
 pub fn one_by_one(shuffled: bool) -> Vec<Row> {
     against_peers(
-        fill_then(shuffled, Pool::with_capacity(COUNT as usize), insert, each(Pool::remove)),
+        fill_then(
+            shuffled,
+            Pool::with_capacity(COUNT as usize),
+            |pool, bullet| pool.insert(bullet).expect("it fits"),
+            each(Pool::remove),
+        ),
         shuffled,
         Some(1.0),
     )
@@ -85,9 +85,12 @@ pub fn one_by_one(shuffled: bool) -> Vec<Row> {
 
 /// The peers have no such call, and remove one at a time.
 pub fn removed_as_batch(shuffled: bool) -> Vec<Row> {
-    let ours = fill_then(shuffled, Pool::with_capacity(COUNT as usize), insert, |pool, handles| {
-        pool.remove_batch(handles) as u32
-    });
+    let ours = fill_then(
+        shuffled,
+        Pool::with_capacity(COUNT as usize),
+        |pool, bullet| pool.insert(bullet).expect("it fits"),
+        |pool, handles| pool.remove_batch(handles) as u32,
+    );
     against_peers(ours, shuffled, None)
 }
 

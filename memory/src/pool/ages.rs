@@ -35,28 +35,27 @@ impl Ages {
         self.0[0] = Link::default();
     }
 
-    /// Notes a new value after the last.
-    #[inline]
-    pub fn push(&mut self) {
-        self.0.push(Link::default());
-        self.link_as_newest(self.0.len() - 1);
+    /// Notes that there are `len` values, of which those not seen before came in order.
+    pub fn extend_to(&mut self, len: usize) {
+        for at in self.0.len()..=len {
+            self.0.push(Link::default());
+            self.link(at, Link { older: self.0[0].older, newer: 0 });
+        }
     }
 
-    /// Makes the oldest value the newest, and returns its index.
+    /// The index of the oldest value.
     #[inline]
-    pub fn renew_oldest(&mut self) -> Option<usize> {
-        let index = (self.0[0].newer as usize).checked_sub(1)?;
-        self.unlink(index + 1);
-        self.link_as_newest(index + 1);
-        Some(index)
+    pub fn oldest(&self) -> Option<usize> {
+        (self.0[0].newer as usize).checked_sub(1)
     }
 
-    #[inline]
-    pub fn swap_remove(&mut self, index: usize) {
-        self.unlink(index + 1);
-        self.0.swap_remove(index + 1);
-        if let Some(&moved) = self.0.get(index + 1) {
-            self.link(index + 1, moved);
+    pub fn swap_remove(&mut self, doomed: &[u32]) {
+        for at in doomed.iter().map(|&index| index as usize + 1) {
+            self.unlink(at);
+            self.0.swap_remove(at);
+            if let Some(&moved) = self.0.get(at) {
+                self.link(at, moved);
+            }
         }
     }
 
@@ -65,11 +64,6 @@ impl Ages {
         let Link { older, newer } = self.0[at];
         self.0[older as usize].newer = newer;
         self.0[newer as usize].older = older;
-    }
-
-    #[inline]
-    fn link_as_newest(&mut self, at: usize) {
-        self.link(at, Link { older: self.0[0].older, newer: 0 });
     }
 
     #[inline]

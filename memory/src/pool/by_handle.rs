@@ -54,7 +54,7 @@ impl<T> Pool<T> {
     #[inline(always)]
     pub fn remove(&mut self, handle: PoolHandle<T>) -> Option<T> {
         let index = self.index_of(handle)?;
-        self.note_peak();
+        self.note_inserts();
         Some(self.swap_remove(index))
     }
 

@@ -36,12 +36,11 @@ pub trait Table: Sized {
     fn shrink(&mut self, capacity: usize);
     /// The handle of the value that is at `index`, or of the next to be put there.
     fn handle_at<T>(&self, index: usize) -> Self::Handle<T>;
-    /// Notes that the value at `index` has been replaced.
-    fn renew(&mut self, index: usize);
+
     /// Notes that every value is gone.
     fn clear(&mut self);
-    /// Notes that the value at `index` is gone, and the one at `last` has moved there.
-    fn swap_remove(&mut self, index: usize, last: usize);
+    /// Notes that, of `len` values, the last has taken the place of each of `doomed` in turn.
+    fn swap_remove(&mut self, doomed: &[u32], len: usize);
 }
 
 /// The kind of a [`ParticlePool`](crate::ParticlePool), which keeps nothing but its values.
@@ -68,12 +67,10 @@ impl Table for NoHandles {
     #[inline]
     fn handle_at<T>(&self, _: usize) {}
 
-    fn renew(&mut self, _: usize) {}
-
     fn clear(&mut self) {}
 
     #[inline]
-    fn swap_remove(&mut self, _: usize, _: usize) {}
+    fn swap_remove(&mut self, _: &[u32], _: usize) {}
 }
 
 /// The kind of an ordinary [`Pool`](crate::Pool), which keeps 12 bytes for each value to find it by its handle.
@@ -178,20 +175,30 @@ impl Table for Handles {
         PoolHandle { key: self.keys[index], pool: self.pool, marker: PhantomData }
     }
 
-    #[inline]
-    fn renew(&mut self, index: usize) {
-        self.free(self.keys[index], index);
-    }
-
     fn clear(&mut self) {
         self.pool = next_pool();
     }
 
-    #[inline]
-    fn swap_remove(&mut self, index: usize, last: usize) {
-        let gone = self.keys[index];
-        self.place(self.keys[last], index);
-        self.free(gone, last);
+    #[inline(always)]
+    fn swap_remove(&mut self, doomed: &[u32], len: usize) {
+        let (mut keys, mut places) = (&mut self.keys[..len], &mut self.places[..]);
+        for &index in doomed {
+            let last = keys.len() - 1;
+            let (gone, moved) = (keys[index as usize], keys[last]);
+            keys[index as usize] = moved;
+            places[moved.slot()] = index;
+            let next = match gone.next() {
+                Some(next) => next,
+                None => {
+                    let next = retire(&mut self.places, gone, self.dropped_generation);
+                    places = &mut self.places;
+                    next
+                }
+            };
+            keys[last] = next;
+            places[next.slot()] = last as u32;
+            keys = &mut keys[..last];
+        }
     }
 }
 
@@ -208,31 +215,15 @@ impl Handles {
         let index = *self.places.get(handle.key.slot())? as usize;
         (handle.pool == self.pool && index < len && self.keys[index] == handle.key).then_some(index)
     }
+}
 
-    #[inline]
-    fn place(&mut self, key: Key, index: usize) {
-        self.keys[index] = key;
-        self.places[key.slot()] = index as u32;
-    }
-
-    /// Puts the key that follows `old` at `index`.
-    #[inline]
-    fn free(&mut self, old: Key, index: usize) {
-        match old.next() {
-            Some(key) => self.place(key, index),
-            None => self.retire(old, index),
-        }
-    }
-
-    /// Gives a key that has been used four billion times a new slot.
-    #[cold]
-    fn retire(&mut self, old: Key, index: usize) {
-        self.places[old.slot()] = RETIRED;
-        let slot =
-            u32::try_from(self.places.len()).expect("using up every slot would take 2^62 inserts");
-        self.places.push(0);
-        self.place(Key::new(slot, self.dropped_generation), index);
-    }
+/// Gives a key that has been used four billion times a new slot.
+#[cold]
+fn retire(places: &mut Vec<u32>, old: Key, generation: u32) -> Key {
+    places[old.slot()] = RETIRED;
+    let slot = u32::try_from(places.len()).expect("using up every slot would take 2^62 inserts");
+    places.push(0);
+    Key::new(slot, generation)
 }
 
 impl<T> Default for PoolHandle<T> {
@@ -290,7 +281,7 @@ mod tests {
                 newest.iter().zip(0..).all(|(&handle, index)| table.find(handle, 3) == Some(index))
             );
             seen.extend(newest);
-            (0..3).for_each(|index| table.renew(index));
+            table.swap_remove(&[2, 1, 0], 3);
             table.shrink(if round < 6 { 1 } else { 0 });
             table.grow(3).unwrap();
         }

@@ -1,11 +1,14 @@
 //! A pool's passes on rayon.
 
+use std::mem;
+
 use rayon::{prelude::*, slice};
 
 use super::{
     Pool, PoolHandle, PoolKind,
     keys::Table,
-    verdicts::{WORD, doomed_in, judge},
+    values::forget,
+    verdicts::{WORD, count, for_doomed, judge},
 };
 
 /// The values in a task. Fewer are done sooner than another thread can be reached.
@@ -18,8 +21,9 @@ impl<T: Send, K: PoolKind> Pool<T, K> {
             return self.retain_mut(keep);
         }
         let tasks = self.values.par_chunks_mut(TASK).zip(self.verdicts.par_chunks_mut(TASK / WORD));
-        tasks.for_each(|(values, verdicts)| judge(values, verdicts, |_, value| keep(value)));
-        self.note_peak();
+        // This thread starts at the end, where values are inserted and moved from, so those stay in its cache.
+        tasks.rev().for_each(|(values, verdicts)| judge(values, verdicts, |_, value| keep(value)));
+        self.note_inserts();
 
         // Once the doomed values near the end are gone, the rest pair off with the last values, in order.
         // The threads fill those gaps, since each has its part of the values in its own cache.
@@ -28,35 +32,41 @@ impl<T: Send, K: PoolKind> Pool<T, K> {
         self.remove_judged_from(words);
         let kept = self.values.len() - count(&self.verdicts[..words]);
         let (values, spare) = self.values.split_at_mut(kept);
-        fill_gaps(&mut values[..words * WORD], &self.verdicts[..words], spare);
-
-        let mut last = self.values.len();
-        for word in (0..words).rev() {
-            for index in doomed_in(word, self.verdicts[word]) {
-                last -= 1;
-                self.forget(index, last);
-            }
-        }
+        let (mut len, verdicts) = (kept + spare.len(), &self.verdicts[..words]);
+        let update_tables = &mut || {
+            for_doomed(verdicts, 0, &mut |doomed| {
+                forget(&mut self.table, &mut self.ages, doomed, len);
+                len -= doomed.len();
+            });
+        };
+        fill_gaps(&mut values[..words * WORD], verdicts, spare, update_tables);
         self.values.truncate(kept);
     }
 }
 
-fn count(verdicts: &[u64]) -> usize {
-    verdicts.iter().map(|word| word.count_ones() as usize).sum()
-}
-
-/// Swaps each doomed value with one of `spare`, of which there are as many.
-fn fill_gaps<T: Send>(values: &mut [T], verdicts: &[u64], spare: &mut [T]) {
-    if spare.len() <= TASK / 2 {
-        let gaps =
-            verdicts.iter().enumerate().rev().flat_map(|(index, &word)| doomed_in(index, word));
-        return gaps
-            .zip(spare.iter_mut().rev())
-            .for_each(|(gap, spare)| std::mem::swap(&mut values[gap], spare));
+/// Swaps each doomed value with one of `spare`, of which there are as many. This thread takes the end
+/// that it judged, and goes on to `then` while the others finish.
+fn fill_gaps<T: Send>(
+    values: &mut [T],
+    verdicts: &[u64],
+    spare: &mut [T],
+    then: &mut (dyn FnMut() + Send),
+) {
+    if spare.len() <= 2 * TASK {
+        let mut spare = spare.iter_mut().rev();
+        for_doomed(verdicts, 0, &mut |gaps| {
+            gaps.iter()
+                .zip(&mut spare)
+                .for_each(|(&gap, spare)| mem::swap(&mut values[gap as usize], spare));
+        });
+        return then();
     }
     let (low, high) = verdicts.split_at(verdicts.len() / 2);
     let (values, spare) = (values.split_at_mut(low.len() * WORD), spare.split_at_mut(count(low)));
-    rayon::join(|| fill_gaps(values.0, low, spare.0), || fill_gaps(values.1, high, spare.1));
+    rayon::join(
+        || fill_gaps(values.1, high, spare.1, then),
+        || fill_gaps(values.0, low, spare.0, &mut || ()),
+    );
 }
 
 impl<T> Pool<T> {

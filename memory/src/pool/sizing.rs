@@ -95,7 +95,7 @@ impl<T, K: PoolKind> Pool<T, K> {
     /// Empties the pool if [`PoolSettings::clear_each_frame`] says so, and gives back memory that it has
     /// not needed lately. `PoolPlugin` calls this as each frame begins.
     pub fn end_frame(&mut self) {
-        self.note_peak();
+        self.note_inserts();
         let (now, frame_peak) = (Instant::now(), mem::take(&mut self.sizing.frame_peak));
         self.stats.peak = self.stats.peak.max(frame_peak);
         self.sizing.touched = self.sizing.touched.max(frame_peak);
@@ -120,12 +120,14 @@ impl<T, K: PoolKind> Pool<T, K> {
         }
     }
 
-    /// Called before any removal, which keeps it out of `insert`.
+    /// Brings the peak and the ages up to date. Doing so before any removal keeps both out of `insert`.
     #[inline]
-    pub(super) fn note_peak(&mut self) {
-        if self.values.len() > self.sizing.frame_peak {
-            self.sizing.frame_peak = self.values.len();
+    pub(super) fn note_inserts(&mut self) {
+        let len = self.values.len();
+        if len > self.sizing.frame_peak {
+            self.sizing.frame_peak = len;
         }
+        self.ages.iter_mut().for_each(|ages| ages.extend_to(len));
     }
 
     fn bytes_per_value(&self) -> usize {

@@ -3,14 +3,14 @@
 //! A value is dropped only after the tables have forgotten it, so a destructor that panics leaves the
 //! pool whole.
 
-use std::{fmt, mem, slice};
+use std::{fmt, slice};
 
 use super::{
     Handles, NoHandles, PoolFull, PoolKind, PoolSettings, WhenFull,
     ages::Ages,
     sizing::Sizing,
     spawn::Spawns,
-    verdicts::{WORD, doomed_in, judge},
+    verdicts::{WORD, for_doomed, judge},
 };
 use crate::{OutOfMemory, PoolStats, error::OrPanic};
 
@@ -109,31 +109,24 @@ impl<T, K: PoolKind> Pool<T, K> {
     /// [`PoolSettings::when_full`].
     #[inline(always)]
     pub fn insert(&mut self, value: T) -> Result<K::Handle<T>, PoolFull<T>> {
-        let mut index = self.values.len();
         // The call is not given the value, which would force every caller to build it in memory first.
-        if index >= self.stats.capacity {
-            index = match self.find_room() {
-                Ok(index) => index,
-                Err(cause) => return Err(PoolFull { value, capacity: self.stats.capacity, cause }),
-            };
+        if self.values.len() >= self.stats.capacity
+            && let Err(cause) = self.make_room()
+        {
+            return Err(PoolFull { value, capacity: self.stats.capacity, cause });
         }
-        let handle = self.table.handle_at(index);
-        if let Some(oldest) = self.values.get_mut(index) {
-            drop(mem::replace(oldest, value));
-        } else {
-            self.values.push(value);
-            self.ages.iter_mut().for_each(Ages::push);
-        }
+        let handle = self.table.handle_at(self.values.len());
+        self.values.push(value);
         Ok(handle)
     }
 
-    /// Where the next value of a full pool goes.
     #[inline(never)]
-    fn find_room(&mut self) -> Result<usize, Option<OutOfMemory>> {
-        if let Some(oldest) = self.ages.as_mut().and_then(Ages::renew_oldest) {
+    fn make_room(&mut self) -> Result<(), Option<OutOfMemory>> {
+        self.note_inserts();
+        if let Some(oldest) = self.ages.as_ref().and_then(Ages::oldest) {
             self.stats.replacements += 1;
-            self.table.renew(oldest);
-            return Ok(oldest);
+            drop(self.swap_remove(oldest));
+            return Ok(());
         }
         let grown = if self.settings.when_full == WhenFull::Grow {
             self.double().map_err(Some)
@@ -141,7 +134,7 @@ impl<T, K: PoolKind> Pool<T, K> {
             Err(None)
         };
         self.stats.refusals += u64::from(grown.is_err());
-        grown.map(|()| self.values.len())
+        grown
     }
 
     /// Inserts `values`, faster than one at a time. Unless they replace others, they are the end of
@@ -149,19 +142,9 @@ impl<T, K: PoolKind> Pool<T, K> {
     ///
     /// It stops at the first that is refused. To keep the rest too, pass an iterator by reference.
     pub fn insert_batch(&mut self, values: impl IntoIterator<Item = T>) -> Result<(), PoolFull<T>> {
-        /// Notes the ages of the values that were added, also if the iterator panics.
-        struct Added<'a, T, K: PoolKind>(&'a mut Pool<T, K>, usize);
-        impl<T, K: PoolKind> Drop for Added<'_, T, K> {
-            fn drop(&mut self) {
-                if let Some(ages) = &mut self.0.ages {
-                    (self.1..self.0.values.len()).for_each(|_| ages.push());
-                }
-            }
-        }
-
         let (mut values, len) = (values.into_iter(), self.values.len());
         let fitting = values.size_hint().0.min(self.stats.capacity - len);
-        Added(self, len).0.values.extend(values.by_ref().take(fitting));
+        self.values.extend(values.by_ref().take(fitting));
         values.try_for_each(|value| self.insert(value).map(drop))
     }
 
@@ -175,37 +158,36 @@ impl<T, K: PoolKind> Pool<T, K> {
 
     /// Removes the values that the verdicts name. From the back, so that only kept values move.
     pub(super) fn remove_judged(&mut self) {
-        self.note_peak();
+        self.note_inserts();
         self.remove_judged_from(0);
     }
 
-    /// [`Self::remove_judged`] for the words from `first` on. The caller has noted the peak.
+    /// [`Self::remove_judged`] for the words from `first` on. The caller has noted the inserts.
     pub(super) fn remove_judged_from(&mut self, first: usize) {
-        for word in (first..self.values.len().div_ceil(WORD)).rev() {
-            doomed_in(word, self.verdicts[word]).for_each(|index| drop(self.swap_remove(index)));
-        }
+        let Self { values, table, ages, verdicts, .. } = self;
+        for_doomed(&verdicts[first..values.len().div_ceil(WORD)], first * WORD, &mut |doomed| {
+            forget(table, ages, doomed, values.len());
+            let mut len = values.len();
+            let slots = values.as_mut_slice();
+            for &index in doomed {
+                len -= 1;
+                slots.swap(index as usize, len);
+            }
+            values.truncate(len);
+        });
     }
 
-    /// The caller has noted the peak.
+    /// The caller has noted the inserts.
     #[inline(always)]
     pub(super) fn swap_remove(&mut self, index: usize) -> T {
         let value = self.values.swap_remove(index);
-        self.forget(index, self.values.len());
+        forget(&mut self.table, &mut self.ages, &[index as u32], self.values.len() + 1);
         value
-    }
-
-    /// Tells the tables that the value at `last` has taken the place of the one at `index`.
-    #[inline(always)]
-    pub(super) fn forget(&mut self, index: usize, last: usize) {
-        self.table.swap_remove(index, last);
-        if let Some(ages) = &mut self.ages {
-            ages.swap_remove(index);
-        }
     }
 
     /// Drops every value. If they have no destructor, it takes constant time.
     pub fn clear(&mut self) {
-        self.note_peak();
+        self.note_inserts();
         self.table.clear();
         self.ages.iter_mut().for_each(Ages::clear);
         self.values.clear();
@@ -245,6 +227,20 @@ impl<T, K: PoolKind> Pool<T, K> {
     #[inline]
     pub fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
         self.values.iter_mut()
+    }
+}
+
+/// Tells the tables that, of `len` values, the last has taken the place of each of `doomed` in turn.
+#[inline(always)]
+pub(super) fn forget(
+    table: &mut impl PoolKind,
+    ages: &mut Option<Ages>,
+    doomed: &[u32],
+    len: usize,
+) {
+    table.swap_remove(doomed, len);
+    if let Some(ages) = ages {
+        ages.swap_remove(doomed);
     }
 }
 

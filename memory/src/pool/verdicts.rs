@@ -1,7 +1,7 @@
 //! Which values a pass is to remove: a bit for each, from the top of each word down. Removing each at
 //! once would cost a mispredicted branch.
 
-use std::iter;
+use std::mem;
 
 /// The values that one word covers.
 pub(super) const WORD: usize = u64::BITS as usize;
@@ -28,12 +28,34 @@ pub(super) fn doom(verdicts: &mut [u64], index: usize) {
     verdicts[index / WORD] |= 1 << (WORD - 1 - index % WORD);
 }
 
-/// The doomed indices of the word at `index`, highest first.
-#[inline]
-pub(super) fn doomed_in(index: usize, mut word: u64) -> impl Iterator<Item = usize> {
-    iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(index * WORD + (WORD - 1) - bit)
-    })
+/// How many are doomed.
+pub(super) fn count(verdicts: &[u64]) -> usize {
+    verdicts.iter().map(|word| word.count_ones() as usize).sum()
+}
+
+/// Calls `remove` with the doomed indices, a batch at a time and highest first, given that the
+/// verdicts start at index `first`.
+#[inline(never)]
+pub(super) fn for_doomed(verdicts: &[u64], first: usize, remove: &mut dyn FnMut(&[u32])) {
+    const BATCH: usize = 2 * WORD;
+    /// This many bits are read whether or not they are there, since how many a word has cannot be predicted.
+    const AT_ONCE: usize = 8;
+
+    let (mut batch, mut len) = ([0; BATCH + WORD], 0);
+    for (index, mut word) in verdicts.iter().copied().enumerate().rev() {
+        let (highest, end) =
+            ((first + index * WORD + WORD - 1) as u32, len + word.count_ones() as usize);
+        while len < end {
+            for slot in &mut batch[len..len + AT_ONCE] {
+                *slot = highest.wrapping_sub((word | 1 << 63).trailing_zeros());
+                word &= word.wrapping_sub(1);
+            }
+            len += AT_ONCE;
+        }
+        len = end;
+        if len >= BATCH {
+            remove(&batch[..mem::take(&mut len)]);
+        }
+    }
+    remove(&batch[..len]);
 }

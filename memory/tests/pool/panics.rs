@@ -18,13 +18,13 @@ fn survives(extra: &[u32], fault: impl FnOnce(&mut Pool<Token>, &DropLog)) {
     assert!(
         pool.iter_with_handles().all(|(handle, token)| pool.get(handle).unwrap().id == token.id)
     );
-    // Replacing everything walks the order of age.
-    for id in 100..110 {
+    // Replacing everything walks the order of age. An insert that meets the bomb drops its own value too.
+    for id in 100..111 {
         _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             pool.insert(log.token(id)).is_ok()
         }));
     }
-    dropped.extend(log.take());
+    dropped.extend(log.take().into_iter().filter(|&id| id < 100));
     dropped.sort_unstable();
     assert!(dropped.into_iter().eq((0..10).chain(extra.iter().copied())));
 }
