@@ -38,6 +38,7 @@
 //!
 //! Without the default `bevy` feature, drive a [`FrameArena`] yourself.
 
+mod backing;
 #[cfg(feature = "bevy")]
 mod bevy;
 #[cfg(doctest)]
@@ -56,6 +57,7 @@ mod stack;
 mod stats;
 mod stream;
 
+pub use backing::{ArenaVec, IntoIter};
 #[cfg(feature = "bevy")]
 pub use bevy::*;
 pub use error::{OutOfMemory, Shortage};

@@ -5,16 +5,14 @@ mod support;
 use std::{alloc::Layout, mem::MaybeUninit, ptr::NonNull};
 
 use bevy_frame_memory::{
-    InlineArena, Shortage,
-    allocator_api2::{alloc::Allocator, boxed::Box},
-    hashbrown::HashSet,
+    InlineArena, InlineBox, Shortage, allocator_api2::alloc::Allocator, hashbrown::HashSet,
 };
 use static_assertions::{assert_impl_all, assert_not_impl_any};
 use support::{DropLog, heap_calls, panic_message};
 
 assert_impl_all!(InlineArena<'static>: Send);
 assert_not_impl_any!(InlineArena<'static>: Sync);
-assert_not_impl_any!(Box<u8, &'static InlineArena<'static>>: Send);
+assert_not_impl_any!(InlineBox<'static, u8>: Send);
 
 #[repr(align(64))]
 struct Buffer<const N: usize>([MaybeUninit<u8>; N]);
@@ -133,14 +131,15 @@ fn running_out_is_an_error_or_the_same_panic_and_loses_nothing() {
     let mut buffer = buffer::<64>();
     let arena = InlineArena::new(&mut buffer.0);
     let mut vec = arena.vec();
+    vec.reserve_exact(16);
     vec.extend([1_u8; 16]);
-    let error = InlineArena::try_reserve_exact(&mut vec, 84).unwrap_err();
+    let error = vec.try_reserve(84).unwrap_err();
     assert_eq!((error.requested, error.used, error.shortage), (100, 16, Shortage::Limit(64)));
     assert_eq!(arena.try_boxed_slice(&[0_u8; 100]).unwrap_err(), error);
     assert_eq!(panic_message(|| arena.boxed([0_u8; 100])), error.to_string());
     assert_eq!(panic_message(|| vec.reserve_exact(84)), error.to_string());
 
-    InlineArena::try_reserve_exact(&mut vec, 48).unwrap();
+    vec.try_reserve(48).unwrap();
     assert_eq!((&vec[..], vec.capacity()), (&[1; 16][..], 64));
     assert_eq!((arena.stats().refusals, arena.stats().heap_fallbacks), (4, 0));
 }
@@ -185,4 +184,13 @@ fn extreme_sizes_are_met_or_refused() {
     let arena = InlineArena::new(&mut buffer.0[1..]);
     let _padded = (arena.boxed(0_u16), arena.boxed(0_u8));
     assert_eq!(arena.try_boxed_filled(most / 8, 0_u64).unwrap_err().shortage, Shortage::Limit(63));
+}
+
+#[test]
+fn a_box_frees_its_block_if_its_value_leaves_or_its_destructor_panics() {
+    let (mut buffer, log) = (buffer::<128>(), DropLog::default());
+    let arena = InlineArena::new(&mut buffer.0);
+    let moved = InlineBox::into_inner(arena.boxed(log.token(1)));
+    assert_eq!(panic_message(|| drop(arena.boxed(log.bomb(2)))), "bomb 2");
+    assert_eq!((log.take(), moved.id, arena.stats().used), (vec![2], 1, 0));
 }

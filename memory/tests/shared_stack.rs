@@ -108,15 +108,16 @@ fn a_full_gather_refuses_the_whole_append() {
 fn running_out_is_an_error_or_the_same_panic_and_loses_nothing() {
     let stack = SharedStack::with_capacity(64);
     let mut vec = stack.vec();
+    vec.reserve_exact(16);
     vec.extend([1_u8; 16]);
-    let error = SharedStack::try_reserve_exact(&mut vec, 84).unwrap_err();
+    let error = vec.try_reserve(84).unwrap_err();
     assert_eq!((error.requested, error.used, error.shortage), (100, 16, Shortage::Limit(64)));
     assert_eq!(stack.try_alloc([0_u8; 100]), Err(error));
     assert_eq!(panic_message(|| stack.alloc([0_u8; 100])), error.to_string());
     assert_eq!(panic_message(|| vec.reserve_exact(84)), error.to_string());
     assert_eq!(panic_message(|| Box::new_in([0_u8; 100], &stack)), error.to_string());
 
-    SharedStack::try_reserve_exact(&mut vec, 48).unwrap();
+    vec.try_reserve(48).unwrap();
     assert_eq!((&vec[..], vec.capacity()), (&[1; 16][..], 64));
     drop(vec);
     let stats = stack.stats();
@@ -135,7 +136,7 @@ fn extreme_sizes_and_alignments_are_met_or_refused() {
     assert_eq!((page.0, std::ptr::from_mut(page).addr() % 4096), (9, 0));
     assert_eq!(stack.try_alloc_filled(most, 0_u8).unwrap_err().shortage, Shortage::Limit(12 * KB));
     assert_eq!(stack.try_alloc_filled(most, 0_u16).unwrap_err().shortage, Shortage::Overflow);
-    assert!(SharedStack::try_reserve_exact(&mut stack.vec::<u64>(), usize::MAX).is_err());
+    assert!(stack.vec::<u64>().try_reserve(usize::MAX).is_err());
 
     let empty = SharedStack::with_capacity(0);
     assert_eq!(empty.alloc_filled(usize::MAX, ()).len(), usize::MAX);

@@ -10,10 +10,8 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use allocator_api2::alloc::{AllocError, Allocator};
-
 use super::{ArenaLabel, FrameArena, FrameMut, FrameRef, Lane, MainFrame};
-use crate::{OutOfMemory, error::OrPanic, stack::DropEntry};
+use crate::{OutOfMemory, Shortage, backing::Backing, error::OrPanic, stack::DropEntry};
 
 /// An appender's chunks double in size between these bounds, in bytes.
 const FIRST_CHUNK: usize = 256;
@@ -163,15 +161,11 @@ impl<'a, T: Send + Sync + 'static, L: ArenaLabel> Appender<'a, T, L> {
     fn add_chunk(&mut self) -> Result<(), OutOfMemory> {
         let size = size_of::<T>().max(1);
         let wanted = (2 * self.capacity * size).clamp(FIRST_CHUNK, LARGEST_CHUNK) / size;
-        let (head, offset, capacity) = self.lane.make_room(1, wanted, size, |capacity| {
-            let layouts = Layout::array::<T>(capacity)
-                .and_then(|slots| Layout::new::<Head<T, L>>().extend(slots));
-            let (layout, offset) = layouts.map_err(|_| AllocError)?;
-            Ok::<_, AllocError>((
-                self.lane.allocate(layout)?.cast::<Head<T, L>>(),
-                offset,
-                capacity,
-            ))
+        let (head, offset, capacity) = self.lane.make_room(1, wanted, |capacity| {
+            let (layout, offset) = Layout::new::<Head<T, L>>()
+                .extend(self.lane.array_layout::<T>(capacity)?)
+                .map_err(|_| self.lane.shortage(size, Shortage::Overflow))?;
+            Ok((self.lane.take(layout)?.cast::<Head<T, L>>(), offset, capacity))
         })?;
         // SAFETY: the memory is new, in this lane's region, and begins with the chunk. The handle
         // stays out of readers' reach until the chunk has been written.

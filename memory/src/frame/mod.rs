@@ -20,7 +20,7 @@ mod supply;
 mod values;
 
 pub use arena::FrameArena;
-pub use collections::{FrameMap, FrameSet, FrameString, FrameVec, IntoIter};
+pub use collections::{FrameMap, FrameSet, FrameString, FrameVec, TableMemory};
 pub use collector::{Appender, Collector};
 pub use handle::{FrameMut, FrameRef};
 pub use label::{ArenaLabel, FixedStep, Lasting, MainFrame, RenderFrame};

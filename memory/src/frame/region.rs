@@ -1,9 +1,9 @@
 //! Invariant: everything allocated in a region is valid for `'m`, and its destructors run after `'m`
 //! and before its memory is reused.
 
-use std::{alloc::Layout, cell::Cell, fmt, ptr::NonNull};
+use std::{cell::Cell, fmt, ptr::NonNull};
 
-use super::{allocator::Attempt, room::Room, supply::Source};
+use super::{room::Room, supply::Source};
 use crate::{
     OutOfMemory,
     error::OrPanic,
@@ -21,13 +21,12 @@ use crate::{
 pub struct Region<'m> {
     pub(super) room: Room<'m>,
     drops: Cell<DropList>,
-    pub(super) attempt: Cell<Attempt>,
 }
 
 impl<'m> Region<'m> {
     #[inline(always)]
     fn new(room: Room<'m>) -> Self {
-        Self { room, drops: Cell::default(), attempt: Cell::default() }
+        Self { room, drops: Cell::default() }
     }
 
     /// A lane's region. It takes no lock until it first allocates. End it with [`Self::end_lane`].
@@ -86,12 +85,6 @@ impl<'m> Region<'m> {
     /// [`Self::reserve`], returning an error when memory runs out.
     pub fn try_reserve(&self, bytes: usize) -> Result<(), OutOfMemory> {
         self.room.reserve(bytes).map_err(|error| self.source().count_refusal(error))
-    }
-
-    /// A failure is counted as a refusal.
-    #[inline(always)]
-    pub(super) fn allocate_layout(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
-        self.room.allocate(layout).map_err(|error| self.source().count_refusal(error))
     }
 
     /// Has `values` dropped when the region's memory is reused.

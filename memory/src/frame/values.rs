@@ -6,7 +6,7 @@
 use std::{alloc::Layout, fmt, mem::needs_drop, ptr::NonNull};
 
 use super::{FrameVec, Region};
-use crate::{OutOfMemory, error::OrPanic, stack::DropEntry};
+use crate::{OutOfMemory, backing::Backing, error::OrPanic, stack::DropEntry};
 
 impl<'m> Region<'m> {
     /// Moves `value` into the region. Its destructor, if it has one, runs when the memory is reused,
@@ -54,7 +54,7 @@ impl<'m> Region<'m> {
     #[inline(always)]
     pub fn try_alloc_borrowing<T>(&self, value: T) -> Result<&'m mut T, OutOfMemory> {
         const { assert!(!needs_drop::<T>(), "this type has a destructor: use `alloc`, or a `FrameVec`") };
-        let mut slot = self.allocate_layout(Layout::new::<T>())?.cast::<T>();
+        let mut slot = self.try_allocate(Layout::new::<T>())?.cast::<T>();
         // SAFETY: the memory is fresh, and fits a `T`.
         unsafe {
             slot.write(value);
@@ -72,12 +72,8 @@ impl<'m> Region<'m> {
     /// [`Self::alloc_slice`], returning an error when memory runs out.
     #[inline]
     pub fn try_alloc_slice<T: Copy>(&self, values: &[T]) -> Result<&'m mut [T], OutOfMemory> {
-        let mut slots = self.allocate_array::<T>(values.len())?;
-        // SAFETY: the memory is fresh, and fits that many values.
-        unsafe {
-            slots.cast::<T>().as_ptr().copy_from_nonoverlapping(values.as_ptr(), values.len());
-            Ok(slots.as_mut())
-        }
+        // SAFETY: this is the only reference to the new values.
+        Ok(unsafe { self.place_slice(values)?.as_mut() })
     }
 
     /// A slice of `len` copies of `value`.
@@ -94,14 +90,8 @@ impl<'m> Region<'m> {
         len: usize,
         value: T,
     ) -> Result<&'m mut [T], OutOfMemory> {
-        let mut slots = self.allocate_array::<T>(len)?;
-        // SAFETY: the memory is fresh, and each of its `len` slots is written.
-        unsafe {
-            if size_of::<T>() > 0 {
-                (0..len).for_each(|index| slots.cast::<T>().add(index).write(value));
-            }
-            Ok(slots.as_mut())
-        }
+        // SAFETY: this is the only reference to the new values.
+        Ok(unsafe { self.place_filled(len, value)?.as_mut() })
     }
 
     /// Collects `values` into a slice. Their destructors run as for [`Self::alloc`]. For items that
@@ -168,17 +158,10 @@ impl<'m> Region<'m> {
         Ok(unsafe { finished.as_mut() })
     }
 
-    #[inline(always)]
-    pub(super) fn allocate_array<T>(&self, len: usize) -> Result<NonNull<[T]>, OutOfMemory> {
-        let layout = Layout::array::<T>(len)
-            .map_err(|_| self.source().overflow(len.saturating_mul(size_of::<T>())))?;
-        Ok(NonNull::slice_from_raw_parts(self.allocate_layout(layout)?.cast(), len))
-    }
-
     /// Moves `value` into the region, which will drop it.
     #[inline(always)]
     pub(super) fn place<T: Send + 'static>(&self, value: T) -> Result<NonNull<T>, OutOfMemory> {
-        let slot = self.allocate_layout(Layout::new::<T>())?.cast::<T>();
+        let slot = self.try_allocate(Layout::new::<T>())?.cast::<T>();
         // SAFETY: the slot is this region's, and is not used if there is no entry for it.
         let entry = self
             .drop_entry::<T>()
@@ -210,7 +193,7 @@ impl<'m> Region<'m> {
         &self,
         mut vec: FrameVec<'_, T>,
     ) -> Result<NonNull<[T]>, OutOfMemory> {
-        if !std::ptr::addr_eq(vec.region(), self) {
+        if !std::ptr::addr_eq(vec.backing(), self) {
             return self.place_foreign(vec);
         }
         if needs_drop::<T>() {
@@ -237,7 +220,7 @@ impl<'m> Region<'m> {
     #[inline(always)]
     fn drop_entry<T>(&self) -> Result<Option<NonNull<DropEntry>>, OutOfMemory> {
         needs_drop::<T>()
-            .then(|| Ok(self.allocate_layout(Layout::new::<DropEntry>())?.cast()))
+            .then(|| Ok(self.try_allocate(Layout::new::<DropEntry>())?.cast()))
             .transpose()
     }
 }

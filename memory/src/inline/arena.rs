@@ -3,17 +3,12 @@
 
 use std::{alloc::Layout, cell::Cell, fmt, mem::MaybeUninit, ptr::NonNull};
 
-use allocator_api2::{
-    alloc::{Allocator, Global},
-    boxed::Box,
-    vec::Vec,
-};
+use allocator_api2::alloc::{Allocator, Global};
 
 use super::buffer::Buffer;
 use crate::{
-    OutOfMemory, Shortage,
-    error::OrPanic,
-    stack::{Stack, impl_allocator},
+    ArenaVec, OutOfMemory, Shortage,
+    backing::{Backing, impl_allocator},
 };
 
 /// A stack over a buffer of yours, such as a local array.
@@ -51,7 +46,8 @@ use crate::{
 /// ```
 ///
 /// `&InlineArena` is an `allocator-api2` allocator. Running out through it panics, even in a
-/// collection's own `try_reserve`: see [`Self::try_reserve_exact`]. For just one vector of a fixed
+/// collection's own `try_reserve`, and another crate's collection is only as sound as that crate
+/// makes it. [`Self::vec`] and [`Self::boxed`] have neither drawback. For just one vector of a fixed
 /// capacity, the `arrayvec` crate is simpler.
 pub struct InlineArena<'b> {
     buffer: Buffer<'b>,
@@ -93,68 +89,10 @@ impl<'b> InlineArena<'b> {
         Self { falls_back: true, ..Self::new(buffer) }
     }
 
-    /// Moves `value` into the arena.
-    #[inline]
-    #[track_caller]
-    pub fn boxed<T>(&self, value: T) -> Box<T, &Self> {
-        self.try_boxed(value).or_panic()
-    }
-
-    /// [`Self::boxed`], returning an error when memory runs out.
-    #[inline]
-    pub fn try_boxed<T>(&self, value: T) -> Result<Box<T, &Self>, OutOfMemory> {
-        let slot = self.try_allocate(Layout::new::<T>())?.cast::<T>();
-        // SAFETY: the block is fresh, this arena's, and has the layout of a `T`.
-        unsafe {
-            slot.write(value);
-            Ok(Box::from_raw_in(slot.as_ptr(), self))
-        }
-    }
-
-    /// Copies `values` into the arena.
-    #[inline]
-    #[track_caller]
-    pub fn boxed_slice<T: Copy>(&self, values: &[T]) -> Box<[T], &Self> {
-        self.try_boxed_slice(values).or_panic()
-    }
-
-    /// [`Self::boxed_slice`], returning an error when memory runs out.
-    #[inline]
-    pub fn try_boxed_slice<T: Copy>(&self, values: &[T]) -> Result<Box<[T], &Self>, OutOfMemory> {
-        // SAFETY: the block is fresh, this arena's, and holds just these values.
-        Ok(unsafe { Box::from_raw_in(self.place_slice(values)?.as_ptr(), self) })
-    }
-
-    /// A slice of `len` copies of `value`.
-    #[inline]
-    #[track_caller]
-    pub fn boxed_filled<T: Copy>(&self, len: usize, value: T) -> Box<[T], &Self> {
-        self.try_boxed_filled(len, value).or_panic()
-    }
-
-    /// [`Self::boxed_filled`], returning an error when memory runs out.
-    #[inline]
-    pub fn try_boxed_filled<T: Copy>(
-        &self,
-        len: usize,
-        value: T,
-    ) -> Result<Box<[T], &Self>, OutOfMemory> {
-        // SAFETY: the block is fresh, this arena's, and holds just these values.
-        Ok(unsafe { Box::from_raw_in(self.place_filled(len, value)?.as_ptr(), self) })
-    }
-
     /// An empty vector. It grows in place while it is the newest block.
     #[inline]
-    pub fn vec<T>(&self) -> Vec<T, &Self> {
-        Vec::new_in(self)
-    }
-
-    /// Makes room in `vec` for `additional` more values, or returns an error and leaves it as it was.
-    pub fn try_reserve_exact<T>(
-        vec: &mut Vec<T, &Self>,
-        additional: usize,
-    ) -> Result<(), OutOfMemory> {
-        Self::grow_vec(vec, additional)
+    pub fn vec<T>(&self) -> ArenaVec<'_, T, Self> {
+        ArenaVec::new(self)
     }
 
     /// The counters.
@@ -175,20 +113,21 @@ impl<'b> InlineArena<'b> {
     }
 
     #[cold]
-    fn take_from_heap(&self, layout: Layout) -> Result<NonNull<u8>, Shortage> {
+    fn take_from_heap(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
         if !self.falls_back {
-            return Err(Shortage::Limit(self.buffer.capacity()));
+            return Err(self.shortage(layout.size(), Shortage::Limit(self.buffer.capacity())));
         }
-        let block = Global.allocate(layout).map_err(|_| Shortage::System)?;
+        let block =
+            Global.allocate(layout).map_err(|_| self.shortage(layout.size(), Shortage::System))?;
         self.count(|stats| stats.heap_fallbacks += 1);
         Ok(block.cast())
     }
 }
 
 // SAFETY: the buffer and the heap each give a byte to one caller, and the buffer outlives the arena.
-unsafe impl Stack for InlineArena<'_> {
+unsafe impl Backing for InlineArena<'_> {
     #[inline]
-    fn take(&self, layout: Layout) -> Result<NonNull<u8>, Shortage> {
+    fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
         let Some(block) = self.buffer.push(layout) else { return self.take_from_heap(layout) };
         self.note_peak();
         Ok(block)
@@ -210,19 +149,24 @@ unsafe impl Stack for InlineArena<'_> {
     unsafe fn resize_in_place(
         &self,
         start: NonNull<u8>,
-        old: usize,
-        new: usize,
+        old: Layout,
+        new: Layout,
     ) -> Option<NonNull<u8>> {
         if !self.buffer.holds(start) {
             return None;
         }
         // SAFETY: the block is the buffer's, and the caller's contract is the same.
-        unsafe { self.buffer.resize(start, old, new) }.inspect(|_| self.note_peak())
+        unsafe { self.buffer.resize(start, old.size(), new.size()) }.inspect(|_| self.note_peak())
     }
 
     #[cold]
-    fn refuse(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
+    fn count_refusal(&self, error: OutOfMemory) -> OutOfMemory {
         self.count(|stats| stats.refusals += 1);
+        error
+    }
+
+    #[cold]
+    fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
         let (allocator, setting) = ("InlineArena", "buffer.len()");
         OutOfMemory { requested, used: self.buffer.used(), shortage, allocator, setting }
     }

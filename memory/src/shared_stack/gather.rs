@@ -8,11 +8,7 @@
 use std::{alloc::Layout, fmt, marker::PhantomData, ops::Range, ptr::NonNull, slice};
 
 use super::{SharedStack, cursor::SharedCursor};
-use crate::{
-    OutOfMemory, Shortage,
-    error::OrPanic,
-    stack::{Span, Stack},
-};
+use crate::{OutOfMemory, Shortage, backing::Backing, error::OrPanic, stack::Span};
 
 /// The slice that [`SharedStack::gather`] is building. Any number of threads may append at once.
 ///
@@ -71,7 +67,7 @@ impl SharedStack {
         work: impl FnOnce(&Gather<'_, T>),
     ) -> Result<&mut [T], OutOfMemory> {
         const { assert!(size_of::<T>() > 0, "values of no size cannot be gathered") };
-        let room = self.array_layout::<T>(max_len)?;
+        let room = self.array_layout::<T>(max_len).map_err(|error| self.count_refusal(error))?;
         let start = self.try_allocate(room)?;
         // SAFETY: the block is fresh, and outlives the cursor.
         let cursor = SharedCursor::new(unsafe { Span::new(start, room.size()) });
@@ -122,7 +118,8 @@ impl<T: Copy + Send> Gather<'_, T> {
 
     #[cold]
     fn full(&self, layout: Layout) -> OutOfMemory {
-        let error = self.stack.refuse(layout.size(), Shortage::Limit(self.cursor.capacity()));
+        let error = self.stack.shortage(layout.size(), Shortage::Limit(self.cursor.capacity()));
+        let error = self.stack.count_refusal(error);
         OutOfMemory { used: self.cursor.used(), allocator: "Gather", setting: "max_len", ..error }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use allocator_api2::vec::Vec;
 use loom::{cell::UnsafeCell, thread};
 
 use super::{Gather, SharedStack};
+use crate::ArenaVec;
 
 /// Runs `work` on two threads at once.
 fn on_two_threads<S: 'static, R: 'static>(shared: &Arc<S>, work: fn(&S, u8) -> R) -> [R; 2] {
@@ -22,7 +22,7 @@ fn racing_threads_get_disjoint_blocks_and_a_refusal_takes_nothing() {
             let large = stack.try_alloc([id; 16]).ok().map(|block| block.as_ptr().addr());
             (large, stack.alloc([id; 4]).as_ptr().addr())
         });
-        let large: std::vec::Vec<_> = results.iter().filter_map(|result| result.0).collect();
+        let large: Vec<_> = results.iter().filter_map(|result| result.0).collect();
         assert_eq!(large.len(), 1);
         assert_eq!(results[0].1.abs_diff(results[1].1), 4);
         assert!(results.iter().all(|result| result.1 >= large[0] + 16));
@@ -37,7 +37,7 @@ struct Watched {
 }
 
 impl Watched {
-    fn touch(&self, vec: &Vec<u8, &SharedStack>) {
+    fn touch(&self, vec: &ArenaVec<'_, u8, SharedStack>) {
         // The stack starts on a multiple of its capacity.
         let offset = vec.as_ptr().addr() % self.cells.len();
         self.cells[offset..][..vec.capacity()].iter().for_each(|cell| cell.with_mut(|_| ()));

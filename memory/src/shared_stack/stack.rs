@@ -14,16 +14,14 @@ use std::{
     },
 };
 
-use allocator_api2::{
-    alloc::{Allocator, Global},
-    vec::Vec,
-};
+use allocator_api2::alloc::{Allocator, Global};
 
 use super::cursor::SharedCursor;
 use crate::{
-    ArenaStats, OutOfMemory, Shortage,
+    ArenaStats, ArenaVec, OutOfMemory, Shortage,
+    backing::{Backing, impl_allocator},
     error::OrPanic,
-    stack::{DropEntry, DropList, Span, Stack, impl_allocator},
+    stack::{DropEntry, DropList, Span},
 };
 
 /// One fixed block that any number of threads allocate from at once, for fork/join work.
@@ -49,7 +47,8 @@ use crate::{
 /// ```
 ///
 /// `&SharedStack` is an `allocator-api2` allocator. Running out through it panics, even in a
-/// collection's own `try_reserve`: see [`Self::try_reserve_exact`].
+/// collection's own `try_reserve`, and another crate's collection is only as sound as that crate
+/// makes it. [`Self::vec`] has neither drawback.
 pub struct SharedStack {
     cursor: SharedCursor,
     layout: Layout,
@@ -145,16 +144,8 @@ impl SharedStack {
 
     /// An empty vector. While it is the newest block it grows in place, and dropping it frees its bytes.
     #[inline]
-    pub fn vec<T>(&self) -> Vec<T, &Self> {
-        Vec::new_in(self)
-    }
-
-    /// Makes room in `vec` for `additional` more values, or returns an error and leaves it as it was.
-    pub fn try_reserve_exact<T>(
-        vec: &mut Vec<T, &Self>,
-        additional: usize,
-    ) -> Result<(), OutOfMemory> {
-        Self::grow_vec(vec, additional)
+    pub fn vec<T>(&self) -> ArenaVec<'_, T, Self> {
+        ArenaVec::new(self)
     }
 
     /// Drops every value, and frees every byte. If a destructor panics, so does this, once it has finished.
@@ -202,10 +193,11 @@ fn out_of_memory(requested: usize, used: usize, shortage: Shortage) -> OutOfMemo
 }
 
 // SAFETY: the cursor gives each byte to one caller, and only `&mut self` takes them all back.
-unsafe impl Stack for SharedStack {
+unsafe impl Backing for SharedStack {
     #[inline]
-    fn take(&self, layout: Layout) -> Result<NonNull<u8>, Shortage> {
-        self.cursor.bump(layout).ok_or(Shortage::Limit(self.cursor.capacity()))
+    fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
+        let full = || self.shortage(layout.size(), Shortage::Limit(self.cursor.capacity()));
+        self.cursor.bump(layout).ok_or_else(full)
     }
 
     #[inline]
@@ -218,9 +210,10 @@ unsafe impl Stack for SharedStack {
     unsafe fn resize_in_place(
         &self,
         start: NonNull<u8>,
-        old: usize,
-        new: usize,
+        old: Layout,
+        new: Layout,
     ) -> Option<NonNull<u8>> {
+        let (old, new) = (old.size(), new.size());
         // SAFETY: the caller's contract is the same.
         let fits = unsafe { self.move_end(start, old, new) } || new <= old;
         // The caller's pointer may be good for the old bytes only.
@@ -228,9 +221,14 @@ unsafe impl Stack for SharedStack {
     }
 
     #[cold]
-    fn refuse(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        self.refusals.fetch_add(1, Relaxed);
+    fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
         out_of_memory(requested, self.cursor.used(), shortage)
+    }
+
+    #[cold]
+    fn count_refusal(&self, error: OutOfMemory) -> OutOfMemory {
+        self.refusals.fetch_add(1, Relaxed);
+        error
     }
 }
 

@@ -5,7 +5,6 @@
 
 use std::{alloc::Layout, fmt, ptr::NonNull, sync::Arc};
 
-use allocator_api2::alloc::{AllocError, Allocator};
 use web_time::Instant;
 
 use super::{
@@ -16,12 +15,15 @@ use super::{
     local,
     segment::Block,
 };
-use crate::{OutOfMemory, Shortage, Trim};
+use crate::{
+    ArenaVec, OutOfMemory, Shortage, Trim,
+    backing::{Backing, impl_allocator},
+};
 
 /// An allocator for small values of mixed sizes that are freed one at a time, in any order and on any thread.
 ///
 /// Its [`SlabBox`](super::SlabBox)es borrow nothing, and may outlive it. `&Slab` is also an
-/// [`Allocator`] for collections.
+/// `allocator-api2` allocator for other crates' collections, which are only as sound as those crates make them.
 ///
 /// ```
 /// use bevy_frame_memory::prelude::*;
@@ -66,6 +68,12 @@ impl Slab {
     pub fn trim(&mut self) {
         // SAFETY: the slab is borrowed uniquely.
         unsafe { self.depot.lock().trim() }
+    }
+
+    /// An empty vector, which borrows the slab. It grows in place within a size class.
+    #[inline]
+    pub fn vec<T>(&self) -> ArenaVec<'_, T, Self> {
+        ArenaVec::new(self)
     }
 
     /// The use and peak of each class, and the memory held.
@@ -115,53 +123,43 @@ impl Slab {
             setting: "",
         }
     }
+}
 
-    /// # Safety
-    /// As for [`Allocator::grow`] or [`Allocator::shrink`].
+// SAFETY: a block stays valid until it is freed, wherever the slab moves.
+unsafe impl Backing for Slab {
     #[inline]
-    unsafe fn resize(&self, start: NonNull<u8>, old: Layout, new: Layout) -> Allocation {
-        if Class::of(old).is_some() && Class::of(old) == Class::of(new) {
-            return Ok(NonNull::slice_from_raw_parts(start, new.size()));
-        }
-        let moved = self.allocate(new)?;
-        // SAFETY: both allocations hold the bytes copied, and the caller gives up the old one.
-        unsafe {
-            start.copy_to_nonoverlapping(moved.cast(), old.size().min(new.size()));
-            Self::give_back(start, old);
-        }
-        Ok(moved)
+    fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
+        Slab::take(self, layout)
+    }
+
+    #[inline]
+    unsafe fn give_back(&self, start: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { Slab::give_back(start, layout) }
+    }
+
+    #[inline]
+    unsafe fn resize_in_place(
+        &self,
+        start: NonNull<u8>,
+        old: Layout,
+        new: Layout,
+    ) -> Option<NonNull<u8>> {
+        // The caller's pointer may be good for the old bytes only.
+        (Class::of(old)? == Class::of(new)?).then(|| Block::at(start).start())
+    }
+
+    fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
+        self.refusal(requested, shortage)
+    }
+
+    fn count_refusal(&self, error: OutOfMemory) -> OutOfMemory {
+        error
     }
 }
 
-type Allocation = Result<NonNull<[u8]>, AllocError>;
-
-// SAFETY: memory stays valid until it is freed, wherever the slab moves. Exactly the size asked for
-// is reported, so only the original layout fits an allocation.
-unsafe impl Allocator for Slab {
-    #[inline]
-    fn allocate(&self, layout: Layout) -> Allocation {
-        let start = self.take(layout).map_err(|_| AllocError)?;
-        Ok(NonNull::slice_from_raw_parts(start, layout.size()))
-    }
-
-    #[inline]
-    unsafe fn deallocate(&self, start: NonNull<u8>, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { Self::give_back(start, layout) }
-    }
-
-    #[inline]
-    unsafe fn grow(&self, start: NonNull<u8>, old: Layout, new: Layout) -> Allocation {
-        // SAFETY: the caller's promise.
-        unsafe { self.resize(start, old, new) }
-    }
-
-    #[inline]
-    unsafe fn shrink(&self, start: NonNull<u8>, old: Layout, new: Layout) -> Allocation {
-        // SAFETY: the caller's promise.
-        unsafe { self.resize(start, old, new) }
-    }
-}
+// A slab has no limit, so it fails only where the global allocator would, and in the same way.
+impl_allocator!(Slab, |_| Err(allocator_api2::alloc::AllocError));
 
 impl Drop for Slab {
     fn drop(&mut self) {

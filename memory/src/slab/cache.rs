@@ -8,11 +8,10 @@
 
 use std::{
     slice,
-    sync::{
-        Arc,
-        atomic::Ordering::{Acquire, Relaxed, Release},
-    },
+    sync::atomic::Ordering::{Acquire, Relaxed, Release},
 };
+
+use allocator_api2::boxed::Box;
 
 use super::{
     class::{CLASSES, Class},
@@ -42,19 +41,19 @@ pub(super) struct Bin {
 }
 
 impl Cache {
-    /// An empty cache for this thread, and the depot's view of it.
-    #[expect(clippy::arc_with_non_send_sync, reason = "other threads get a `CacheView`")]
-    pub fn new() -> (Arc<Self>, CacheView) {
+    /// An empty cache for this thread, owned by the depot's view of it, unless the heap is full.
+    pub fn create() -> Option<CacheView> {
         let count = Class::all().into_iter().map(capacity).sum::<usize>();
-        let mut slots: Vec<_> = (0..count).map(|_| Slot::new(Block::NONE)).collect();
+        let mut slots = Vec::new();
+        slots.try_reserve_exact(count).ok()?;
+        slots.resize_with(count, || Slot::new(Block::NONE));
         let mut end = slots.as_mut_ptr();
         let bins = Class::all().map(|class| {
             let start = end;
             end = start.wrapping_add(capacity(class));
             Bin { top: AtomicPtr::new(start), floor: Cell::new(start), start, end }
         });
-        let cache = Arc::new(Self { bins, _slots: slots });
-        (Arc::clone(&cache), CacheView(cache))
+        Box::try_new(Self { bins, _slots: slots }).ok().map(CacheView)
     }
 
     #[inline(always)]
@@ -131,14 +130,15 @@ impl Bin {
 }
 
 /// What other threads may do with a cache. It is kept under the depot's lock.
-pub(super) struct CacheView(Arc<Cache>);
+pub(super) struct CacheView(Box<Cache>);
 
 // SAFETY: its methods keep to the invariant, and a cache may be dropped on any thread.
 unsafe impl Send for CacheView {}
 
 impl CacheView {
-    pub fn is_of(&self, cache: &Cache) -> bool {
-        std::ptr::eq(&*self.0, cache)
+    /// It stays valid while the view lasts, wherever that moves.
+    pub fn cache(&self) -> *const Cache {
+        &raw const *self.0
     }
 
     /// The blocks that the cache held a moment ago.

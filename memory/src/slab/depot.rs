@@ -3,7 +3,10 @@
 //! Invariant: every block is in exactly one place: in use, in a cache, or in its stock. The segments
 //! are released only once the slab is gone and every block is in its stock.
 
-use std::sync::{Arc, PoisonError};
+use std::{
+    iter,
+    sync::{Arc, PoisonError},
+};
 
 use web_time::Instant;
 
@@ -58,7 +61,8 @@ impl Depot {
         let mut shelves = self.lock();
         if shelves.stock(class).free.is_empty() {
             let page = shelves.empty_page().or_else(|| shelves.segments.take_page(self))?;
-            shelves.stock(class).add(page).map_err(|page| shelves.empty.push(page)).ok()?;
+            let added = shelves.stock(class).add(page);
+            added.map_err(|page| shelves.segments.give_back(iter::once(page))).ok()?;
         }
         let block = shelves.stock(class).free.pop();
         if shelves.stock(class).lent() > shelves.stock(class).peak {
@@ -100,17 +104,20 @@ impl Shelves {
         self.empty.pop()
     }
 
-    pub fn add_cache(&mut self) -> Arc<Cache> {
-        let (cache, view) = Cache::new();
-        self.caches.push(view);
-        cache
+    /// A cache for the calling thread, which lasts until it is retired, unless the heap is full.
+    pub fn add_cache(&mut self) -> Option<*const Cache> {
+        self.caches.try_reserve(1).ok()?;
+        Some(self.caches.push_mut(Cache::create()?).cache())
     }
 
-    /// Takes back all that the calling thread's cache holds, and forgets it.
-    pub fn retire(&mut self, cache: &Cache) {
-        for view in self.caches.extract_if(.., |view| view.is_of(cache)) {
+    /// Takes back all that a cache holds, and frees it.
+    ///
+    /// # Safety
+    /// The cache must be the calling thread's, and must not be used again.
+    pub unsafe fn retire(&mut self, cache: *const Cache) {
+        for view in self.caches.extract_if(.., |view| view.cache() == cache) {
             for class in Class::all() {
-                // SAFETY: a `&Cache` stays on its own thread, which is therefore this one.
+                // SAFETY: the cache's thread is this one.
                 unsafe { view.reclaim(class, &mut self.stocks[class.index()].free) }
             }
         }

@@ -31,6 +31,7 @@ impl Large {
         let (whole, trailer) = with_trailer(layout).ok_or(Shortage::Overflow)?;
         // SAFETY: the trailer makes the size non-zero.
         let start = NonNull::new(unsafe { alloc::alloc(whole) }).ok_or(Shortage::System)?;
+        start.expose_provenance();
         // SAFETY: the layout has aligned room for the reference at that offset.
         unsafe { start.add(trailer).cast().write(Arc::clone(self)) };
         self.requests.fetch_add(1, Relaxed);
@@ -41,6 +42,8 @@ impl Large {
     /// # Safety
     /// `start` must have come from [`Self::allocate`] with this layout, and must not be used again.
     pub unsafe fn free(start: NonNull<u8>, layout: Layout) {
+        // A pointer that has been through a reference has lost its claim on the trailer.
+        let start = NonNull::<u8>::with_exposed_provenance(start.addr());
         // SAFETY: the same layout was extended before, and the reference was written there.
         unsafe {
             let (whole, trailer) = with_trailer(layout).unwrap_unchecked();

@@ -29,13 +29,23 @@ thread_local! {
 /// This thread's cache of one slab.
 struct Lease {
     depot: Arc<Depot>,
-    cache: Arc<Cache>,
+    cache: *const Cache,
+}
+
+impl Lease {
+    /// The cache, which becomes the one that the thread used last.
+    fn enter(&self) -> &Cache {
+        _ = CURRENT.try_with(|current| current.set((self.depot.key(), self.cache)));
+        // SAFETY: the depot keeps the cache until the lease retires it.
+        unsafe { &*self.cache }
+    }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
         _ = CURRENT.try_with(|current| current.set(UNSET));
-        self.depot.lock().retire(&self.cache);
+        // SAFETY: a lease stays on its thread, and `CURRENT` no longer names this one.
+        unsafe { self.depot.lock().retire(self.cache) };
     }
 }
 
@@ -47,7 +57,8 @@ fn with_current<R>(key: usize, work: impl FnOnce(&Cache) -> Option<R>) -> Option
     if current == key { work(unsafe { &*cache }) } else { None }
 }
 
-/// Runs `work` with this thread's cache, made if need be, or with none if the thread is exiting.
+/// Runs `work` with this thread's cache, made if need be, or with none if the thread is exiting
+/// or the heap is full.
 fn with_cache<R>(depot: &Arc<Depot>, work: impl Fn(Option<&Cache>) -> R) -> R {
     let leased = LEASES.try_with(|leases| {
         let mut leases = leases.try_borrow_mut().ok()?;
@@ -56,12 +67,12 @@ fn with_cache<R>(depot: &Arc<Depot>, work: impl Fn(Option<&Cache>) -> R) -> R {
             Some(index) => &leases[index],
             None => {
                 leases.retain(|lease| !lease.depot.lock().is_closed());
-                let cache = depot.lock().add_cache();
+                leases.try_reserve(1).ok()?;
+                let cache = depot.lock().add_cache()?;
                 leases.push_mut(Lease { depot: Arc::clone(depot), cache })
             }
         };
-        _ = CURRENT.try_with(|current| current.set((depot.key(), Arc::as_ptr(&lease.cache))));
-        Some(work(Some(&lease.cache)))
+        Some(work(Some(lease.enter())))
     });
     leased.ok().flatten().unwrap_or_else(|| work(None))
 }
@@ -116,8 +127,7 @@ unsafe fn free_slowly(block: Block, class: Class, key: usize) {
     let given = LEASES.try_with(|leases| {
         let leases = leases.try_borrow().ok()?;
         let lease = leases.iter().find(|lease| lease.depot.key() == key)?;
-        _ = CURRENT.try_with(|current| current.set((key, Arc::as_ptr(&lease.cache))));
-        give(&lease.depot, Some(&lease.cache));
+        give(&lease.depot, Some(lease.enter()));
         Some(())
     });
     if given.ok().flatten().is_none() {

@@ -84,13 +84,18 @@ impl Stock {
         self.free.len() >= 2 * self.scattered + 4 * self.per_page()
     }
 
-    /// Moves up to `most` pages whose blocks are all free to `empty`.
+    /// Moves up to `most` pages whose blocks are all free to `empty`. If the heap is full, it moves none.
     pub fn sweep(&mut self, most: usize, empty: &mut Vec<Page>) {
         let (per_page, before) = (self.per_page(), empty.len());
         if self.free.len() < per_page {
             return;
         }
-        let mut counts = HashMap::with_capacity(self.pages());
+        let mut counts = HashMap::new();
+        if counts.try_reserve(self.pages()).is_err()
+            || empty.try_reserve(most.min(self.free.len() / per_page)).is_err()
+        {
+            return;
+        }
         for run in self.free.chunk_by(|a, b| a.page() == b.page()) {
             let count = counts.entry(run[0].page()).or_insert(0);
             *count += run.len();
@@ -109,7 +114,12 @@ impl Stock {
                 last.1
             });
             self.blocks -= (empty.len() - before) * per_page;
-            self.free.shrink_to(self.blocks);
+            // `shrink_to` aborts the process if the heap is full.
+            let mut smaller = Vec::new();
+            if smaller.try_reserve_exact(self.blocks).is_ok() {
+                smaller.append(&mut self.free);
+                self.free = smaller;
+            }
         }
         self.scattered = if empty.len() - before < most { self.free.len() } else { 0 };
     }

@@ -1,11 +1,9 @@
 //! The bump cursor, and what every allocator that bumps needs around it.
 
-mod allocator;
 mod cursor;
 mod drop_list;
 mod span;
 
-pub(crate) use allocator::{Stack, impl_allocator};
 pub(crate) use cursor::{Cursor, padding};
 pub(crate) use drop_list::{DropEntry, DropList};
 pub(crate) use span::Span;

@@ -1,4 +1,4 @@
-use std::fmt::Write;
+use std::{cell::Cell, fmt::Write};
 
 use bevy_frame_memory::{HeapCalls, Shortage, allocator_api2, prelude::*};
 
@@ -225,4 +225,40 @@ fn passing_the_budget_grows_warns_once_and_is_counted() {
     assert!(warnings[0].starts_with(
         "the frame arena needed 204800 bytes in one frame, over its budget of 102400"
     ));
+}
+
+/// Takes frame memory through another crate's vector whenever it is armed and hashed.
+#[derive(Clone, Copy)]
+struct Key<'a>(u32, &'a Cell<bool>, &'a Region<'a>);
+
+impl PartialEq for Key<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for Key<'_> {}
+
+impl std::hash::Hash for Key<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        if self.1.get() {
+            drop(allocator_api2::vec::Vec::<u8, _>::with_capacity_in(1 << 30, self.2));
+        }
+        state.write_u8(0);
+    }
+}
+
+#[test]
+fn running_out_while_a_set_rehashes_in_place_panics_and_does_not_abort() {
+    let limit = Limit::Hard(1 << 20);
+    let arena = FrameArena::new(FrameSettings { limit, ..Default::default() });
+    let (lane, armed) = (arena.lane(), Cell::new(false));
+    let mut set = lane.set();
+    set.extend((0..112).map(|n| Key(n, &armed, &lane)));
+    set.retain(|key| key.0 == 0);
+    armed.set(true);
+    let more = set.capacity();
+    assert!(panic_message(|| set.try_reserve(more)).contains("out of memory"));
+    armed.set(false);
+    assert!(panic_message(|| set.reserve(MB)).contains("out of memory"));
 }

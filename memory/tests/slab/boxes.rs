@@ -1,6 +1,6 @@
 use std::{cell::Cell, collections::HashSet, rc::Rc, sync::MutexGuard};
 
-use bevy_frame_memory::{Shortage, SlabStats, allocator_api2::vec::Vec as VecIn, prelude::*};
+use bevy_frame_memory::{Shortage, SlabStats, allocator_api2::boxed::Box as BoxIn, prelude::*};
 use static_assertions::{assert_eq_size, assert_impl_all, assert_not_impl_any};
 
 use crate::support::{DropLog, panic_message};
@@ -99,7 +99,7 @@ fn boxes_compare_hash_and_print_as_their_values() {
 #[test]
 fn a_vector_grows_through_the_classes_to_the_heap_and_shrinks_back() {
     let slab = Slab::default();
-    let mut numbers = VecIn::new_in(&slab);
+    let mut numbers = slab.vec();
     for number in 0..1000_u32 {
         numbers.reserve_exact(1);
         numbers.push(number);
@@ -110,4 +110,23 @@ fn a_vector_grows_through_the_classes_to_the_heap_and_shrinks_back() {
         assert!(numbers.iter().copied().eq(0..len));
     }
     assert_eq!(slab.stats().used(), 0);
+}
+
+/// Only Miri sees a pointer that is used beyond its value: the box's covers just ten bytes.
+#[test]
+fn a_block_that_grows_in_place_can_be_written_to_its_end() {
+    let slab = Slab::default();
+    let mut vec = BoxIn::new_in([0_u8; 10], &slab).into_vec();
+    let before = vec.as_ptr();
+    vec.reserve_exact(6);
+    vec.extend([1; 6]);
+    assert_eq!((vec.as_ptr(), vec[15]), (before, 1));
+}
+
+/// As above: the box's pointer does not cover the counters' reference, which follows the value.
+#[test]
+fn a_large_allocation_is_freed_through_a_pointer_to_its_value() {
+    let slab = Slab::default();
+    drop(BoxIn::new_in([0_u8; 4096], &slab));
+    assert_eq!(slab.stats().large.used, 0);
 }

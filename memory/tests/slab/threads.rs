@@ -1,5 +1,5 @@
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     sync::{Arc, Mutex},
     thread,
 };
@@ -104,5 +104,32 @@ fn the_slab_can_be_trimmed_and_dropped_while_other_threads_free() {
         }
         drop(slab);
         assert!(workers.into_iter().all(|worker| worker.join().unwrap()));
+    }
+}
+
+#[test]
+fn destructors_of_thread_locals_can_trim_and_drop_a_slab() {
+    struct Late(Cell<Option<(Slab, SlabBox<u64>)>>);
+    impl Drop for Late {
+        fn drop(&mut self) {
+            let (mut slab, old) = self.0.take().unwrap();
+            let new = slab.boxed(*old + 1);
+            drop(old);
+            slab.trim();
+            drop(slab);
+            assert_eq!(*new, 2);
+        }
+    }
+    thread_local!(static LATE: Late = const { Late(Cell::new(None)) });
+    for registered_first in [true, false] {
+        let work = move || {
+            if registered_first {
+                LATE.with(|_| {});
+            }
+            let slab = Slab::default();
+            let value = slab.boxed(1);
+            LATE.with(|late| late.0.set(Some((slab, value))));
+        };
+        thread::spawn(work).join().unwrap();
     }
 }

@@ -1,6 +1,8 @@
 use std::{
+    fmt,
     future::pending,
     io::{self, ErrorKind, Read},
+    panic::panic_any,
     sync::mpsc,
 };
 
@@ -188,4 +190,44 @@ fn an_asynchronous_load_is_woken_from_another_thread() {
     let segment: Segment<[u8]> = heap.load_with(End::Level, 7, fill).unwrap();
     heap.wait(segment).unwrap();
     assert_eq!(heap.get(segment).unwrap(), b"tileset");
+}
+
+#[derive(Debug)]
+struct PanicsOnDrop;
+
+impl Drop for PanicsOnDrop {
+    fn drop(&mut self) {
+        panic_any(Self);
+    }
+}
+
+impl fmt::Display for PanicsOnDrop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an error that cannot be dropped")
+    }
+}
+
+impl std::error::Error for PanicsOnDrop {}
+
+#[test]
+fn a_load_ends_even_if_its_panic_or_its_error_cannot_be_dropped() {
+    let error = failure(|heap| heap.load_with(End::Level, 4, async |_| panic_any(PanicsOnDrop)));
+    assert!(matches!(error.failure, LoadFailure::Panicked));
+
+    let overflow = async |mut sink: bevy_frame_memory::LoadSink| {
+        _ = sink.read(&b"too long"[..]).await;
+        Err(io::Error::other(PanicsOnDrop))
+    };
+    let error = failure(|heap| heap.load_with(End::Level, 4, overflow));
+    assert!(matches!(error.failure, LoadFailure::TooLong(4)));
+
+    let error = failure(|heap| {
+        let (ran, has_run) = mpsc::channel();
+        let fail = async move |_| Err(io::Error::other((ran.send(()), PanicsOnDrop).1));
+        let segment = heap.load_with(End::Level, 4, fail)?;
+        has_run.recv().unwrap();
+        heap.unload(segment);
+        Ok(segment)
+    });
+    assert!(matches!(error.failure, LoadFailure::Cancelled));
 }

@@ -7,10 +7,11 @@ use std::{
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
 
+use super::TableMemory;
 use crate::{OutOfMemory, Region};
 
-type Map<'r, K, V> = HashMap<K, V, DefaultHashBuilder, &'r Region<'r>>;
-type Set<'r, K> = HashSet<K, DefaultHashBuilder, &'r Region<'r>>;
+type Map<'r, K, V> = HashMap<K, V, DefaultHashBuilder, TableMemory<'r>>;
+type Set<'r, K> = HashSet<K, DefaultHashBuilder, TableMemory<'r>>;
 
 /// A hash map in a [`Region`], with all the methods of the hashbrown map that it dereferences to.
 /// For another hasher, give [`Region::allocator`] to hashbrown yourself.
@@ -35,13 +36,13 @@ impl Region<'_> {
     /// An empty hash map, which allocates when it is first added to.
     #[inline]
     pub fn map<K, V>(&self) -> FrameMap<'_, K, V> {
-        FrameMap(HashMap::new_in(self))
+        FrameMap(HashMap::new_in(TableMemory::new(self)))
     }
 
     /// An empty hash set, which allocates when it is first added to.
     #[inline]
     pub fn set<K: Eq + Hash>(&self) -> FrameSet<'_, K> {
-        FrameSet(HashSet::new_in(self))
+        FrameSet(HashSet::new_in(TableMemory::new(self)))
     }
 }
 
@@ -51,8 +52,8 @@ macro_rules! wrap {
             /// Makes room for at least `additional` more entries, so that inserting them cannot run
             /// out of memory, or returns an error and changes nothing.
             pub fn try_reserve(&mut self, additional: usize) -> Result<(), OutOfMemory> {
-                let region = *self.0.allocator();
-                region.make_room(additional, additional, size_of::<$entry>(), |count| self.0.try_reserve(count))
+                let bytes = additional.saturating_mul(size_of::<$entry>());
+                TableMemory::attempt(&mut self.0, $inner::allocator, bytes, |table| table.try_reserve(additional))
             }
         }
 

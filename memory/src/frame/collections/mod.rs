@@ -2,11 +2,11 @@
 //! return [`OutOfMemory`](crate::OutOfMemory).
 
 mod hash;
-mod into_iter;
 mod string;
+mod table_memory;
 mod vec;
 
 pub use hash::{FrameMap, FrameSet};
-pub use into_iter::IntoIter;
 pub use string::FrameString;
+pub use table_memory::TableMemory;
 pub use vec::FrameVec;

@@ -246,12 +246,6 @@ impl Source<'_> {
         error
     }
 
-    /// Refuses a request that is too large to have a `Layout`.
-    #[cold]
-    pub fn overflow(self, requested: usize) -> OutOfMemory {
-        self.count_refusal(self.shortage(requested, Shortage::Overflow))
-    }
-
     pub fn lend_bump(self) -> LentBump {
         let mut state = lock(&self.supply.0);
         let room = match state.blocks.limit() {

@@ -3,6 +3,7 @@
 use std::{
     fs::{self, File},
     io::{self, Read},
+    mem,
     path::Path,
     sync::Arc,
 };
@@ -10,8 +11,8 @@ use std::{
 use bytemuck::Pod;
 
 use super::{
-    Load, LoadError, LoadFailure, LoadFinished, LoadSink, Progress, SegmentState, job::Job,
-    sink::Transfer,
+    Load, LoadError, LoadFailure, LoadFinished, LoadSink, Progress, SegmentState, discard,
+    job::Job, sink::Transfer,
 };
 use crate::{Placement, Segment, StreamingHeap, stream::slots::Content};
 
@@ -170,7 +171,7 @@ impl StreamingHeap {
         let Load { segment, path, .. } = self.loads.running.remove(index);
         self.block.take_back(window);
         match self.slots.get_mut(segment).expect("a load keeps its slot") {
-            Content::Cancelled => result = Err(LoadFailure::Cancelled),
+            Content::Cancelled => discard(mem::replace(&mut result, Err(LoadFailure::Cancelled))),
             content => *content = Content::Ready,
         }
         match result {

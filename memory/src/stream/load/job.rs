@@ -12,7 +12,7 @@ use std::{
 };
 
 use super::{
-    LoadFailure, lock,
+    LoadFailure, discard, lock,
     queue::{Phase, Queue},
     sink::Transfer,
 };
@@ -67,10 +67,21 @@ impl Job {
             *slot = polled.is_pending().then_some(work);
             polled.map_err(LoadFailure::from)
         }));
-        polled.unwrap_or(Poll::Ready(Err(LoadFailure::Panicked))).map(|result| {
+        let polled = polled.unwrap_or_else(|payload| {
+            discard(payload);
+            Poll::Ready(Err(LoadFailure::Panicked))
+        });
+        polled.map(|result| {
             let outcome = self.transfer.close(result);
             *lock(&self.outcome) = Some(outcome);
         })
+    }
+}
+
+/// If the heap has gone, a worker drops the job, and with it any error that was never collected.
+impl Drop for Job {
+    fn drop(&mut self) {
+        discard(self.take_outcome());
     }
 }
 

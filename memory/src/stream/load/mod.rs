@@ -8,6 +8,8 @@ mod sink;
 
 use std::{
     collections::VecDeque,
+    mem,
+    panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     vec::Drain,
@@ -28,6 +30,14 @@ const FAILURES_KEPT: usize = 64;
 /// A reader that panics leaves nothing half done but its bytes, which are thrown away.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Drops a user's error or panic payload, whose own destructor may panic and must not stop a load's end.
+fn discard<T>(value: T) {
+    if let Err(payload) = catch_unwind(AssertUnwindSafe(|| drop(value))) {
+        // Dropping this could panic once more.
+        mem::forget(payload);
+    }
 }
 
 /// The loads of one heap, from their start until they have been reported.
@@ -82,7 +92,9 @@ impl Loads {
 
     fn report(&mut self, finished: LoadFinished) {
         if let Err(error) = &finished.result {
-            self.failures.truncate(FAILURES_KEPT - 1);
+            if self.failures.len() == FAILURES_KEPT {
+                discard(self.failures.pop_back());
+            }
             self.failures.push_front((finished.segment, error.clone()));
         }
         self.finished.push(finished);

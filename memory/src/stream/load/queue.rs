@@ -18,8 +18,10 @@ const THREADS: usize = 2;
 pub(crate) type Spawn = fn(Driver);
 
 /// One task for a pool. One is spawned whenever a job wakes, so there are never fewer than ready jobs.
+#[cfg_attr(not(feature = "bevy"), expect(dead_code, reason = "only Bevy has a pool to run it"))]
 pub(crate) struct Driver(Arc<Queue>);
 
+#[cfg(feature = "bevy")]
 impl Driver {
     /// Works until a job ends or goes to sleep, so that the pool's other tasks get their turn.
     pub fn run(self) {

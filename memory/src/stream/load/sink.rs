@@ -14,7 +14,7 @@ use std::{
 
 use futures_io::AsyncRead;
 
-use super::{LoadFailure, Progress, lock};
+use super::{LoadFailure, Progress, discard, lock};
 use crate::stream::block::Window;
 
 /// After each read of at most this, the other loads get a turn and cancellation is noticed.
@@ -44,7 +44,10 @@ impl Transfer {
         let window = lock(&self.window).take().expect("a job ends once");
         let progress = self.progress();
         let result = match result {
-            _ if self.overflowed.load(Relaxed) => Err(LoadFailure::TooLong(self.total)),
+            own if self.overflowed.load(Relaxed) => {
+                discard(own);
+                Err(LoadFailure::TooLong(self.total))
+            }
             Ok(()) if progress.loaded < progress.total => Err(LoadFailure::TooShort(progress)),
             result => result,
         };

@@ -1,20 +1,19 @@
 //! Invariant: the slots in `left` hold values that the iterator owns. The vector's length is zero, so
 //! it only frees the memory.
 
-use std::{iter::FusedIterator, ops::Range, ptr};
+use std::{fmt, iter::FusedIterator, ops::Range, ptr};
 
-use super::FrameVec;
+use super::{ArenaVec, Backing};
 
-/// Moves the elements out of a [`FrameVec`].
-#[derive(Debug)]
-pub struct IntoIter<'r, T> {
-    vec: FrameVec<'r, T>,
+/// Moves the elements out of an [`ArenaVec`].
+pub struct IntoIter<'a, T, A: Backing> {
+    vec: ArenaVec<'a, T, A>,
     left: Range<usize>,
 }
 
-impl<'r, T> IntoIter<'r, T> {
+impl<'a, T, A: Backing> IntoIter<'a, T, A> {
     #[inline]
-    pub(super) fn new(mut vec: FrameVec<'r, T>) -> Self {
+    pub(super) fn new(mut vec: ArenaVec<'a, T, A>) -> Self {
         let left = 0..vec.len();
         // SAFETY: the elements pass to the iterator.
         unsafe { vec.0.set_len(0) };
@@ -22,7 +21,7 @@ impl<'r, T> IntoIter<'r, T> {
     }
 }
 
-impl<T> Iterator for IntoIter<'_, T> {
+impl<T, A: Backing> Iterator for IntoIter<'_, T, A> {
     type Item = T;
 
     #[inline]
@@ -37,7 +36,7 @@ impl<T> Iterator for IntoIter<'_, T> {
     }
 }
 
-impl<T> DoubleEndedIterator for IntoIter<'_, T> {
+impl<T, A: Backing> DoubleEndedIterator for IntoIter<'_, T, A> {
     #[inline]
     fn next_back(&mut self) -> Option<T> {
         // SAFETY: as in `next`.
@@ -45,11 +44,11 @@ impl<T> DoubleEndedIterator for IntoIter<'_, T> {
     }
 }
 
-impl<T> ExactSizeIterator for IntoIter<'_, T> {}
+impl<T, A: Backing> ExactSizeIterator for IntoIter<'_, T, A> {}
 
-impl<T> FusedIterator for IntoIter<'_, T> {}
+impl<T, A: Backing> FusedIterator for IntoIter<'_, T, A> {}
 
-impl<T> Drop for IntoIter<'_, T> {
+impl<T, A: Backing> Drop for IntoIter<'_, T, A> {
     fn drop(&mut self) {
         // SAFETY: these are the values that the iterator still owns.
         unsafe {
@@ -59,5 +58,11 @@ impl<T> Drop for IntoIter<'_, T> {
             )
             .drop_in_place()
         }
+    }
+}
+
+impl<T, A: Backing> fmt::Debug for IntoIter<'_, T, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IntoIter").field("left", &self.left.len()).finish_non_exhaustive()
     }
 }

@@ -1,0 +1,358 @@
+//! Invariant: the vector's length never covers a slot that has not been written. The inner vector
+//! is never left to allocate, since it cannot say why that failed, and may abort the process.
+
+use std::{
+    fmt,
+    mem::{self, ManuallyDrop},
+    ops::{Deref, DerefMut, RangeBounds},
+    ptr::NonNull,
+    slice,
+};
+
+use allocator_api2::vec::{Drain, Vec};
+
+use super::{Backing, IntoIter};
+use crate::{OutOfMemory, Shortage, error::OrPanic};
+
+/// A growable vector in one of this crate's allocators, with the usual methods of `Vec`. It drops
+/// its own elements, so they may be of any type.
+///
+/// It comes from the `vec` method of a [`Region`](crate::Region), where it is called a
+/// [`FrameVec`](crate::FrameVec), or of a [`SharedStack`](crate::SharedStack), an
+/// [`InlineArena`](crate::InlineArena) or a [`Slab`](crate::Slab). When memory runs out its `try_`
+/// calls return [`OutOfMemory`], and the others panic with the same message.
+///
+/// ```
+/// let stack = bevy_frame_memory::SharedStack::with_capacity(64);
+/// let mut depths = stack.vec();
+/// depths.extend([3, 1, 2]);
+/// depths.sort_unstable();
+/// assert_eq!(depths, [1, 2, 3]);
+/// assert!(depths.try_reserve(100).is_err());
+/// ```
+pub struct ArenaVec<'a, T, A: Backing>(pub(super) Vec<T, &'a A>);
+
+/// A vector's first allocation, unless one element is larger.
+const FIRST_BYTES: usize = 64;
+
+/// Passes calls on to the inner vector. That is not exposed, because some of its other calls are
+/// unsound: those that take a range, `insert`, and `into_iter` for zero-sized types.
+macro_rules! as_in_vec {
+    ($(fn $name:ident(&self) -> $result:ty;)+) => {$(
+        /// As in `Vec`.
+        #[inline]
+        pub fn $name(&self) -> $result {
+            self.0.$name()
+        }
+    )+};
+    ($(fn $name:ident(&mut self $(, $argument:ident: $type:ty)?) $(-> $result:ty)?;)+) => {$(
+        /// As in `Vec`.
+        #[inline]
+        pub fn $name(&mut self $(, $argument: $type)?) $(-> $result)? {
+            self.0.$name($($argument)?)
+        }
+    )+};
+}
+
+impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
+    #[inline]
+    pub(crate) fn new(backing: &'a A) -> Self {
+        Self(Vec::new_in(backing))
+    }
+
+    #[inline]
+    pub(crate) fn with_capacity(backing: &'a A, capacity: usize) -> Result<Self, OutOfMemory> {
+        let start = backing.allocate_array::<T>(capacity)?.cast::<T>();
+        // SAFETY: the memory is this allocator's, with the layout of `capacity` elements.
+        Ok(Self(unsafe { Vec::from_raw_parts_in(start.as_ptr(), 0, capacity, backing) }))
+    }
+
+    #[inline]
+    pub(crate) fn backing(&self) -> &'a A {
+        self.0.allocator()
+    }
+
+    /// Makes room for at least `additional` more elements, or returns an error and changes nothing.
+    #[inline]
+    pub fn try_reserve(&mut self, additional: usize) -> Result<(), OutOfMemory> {
+        if additional <= self.0.capacity() - self.0.len() {
+            return Ok(());
+        }
+        self.grow(additional)
+    }
+
+    /// Doubles the capacity or, near a limit, takes what it can get.
+    #[inline(never)]
+    fn grow(&mut self, additional: usize) -> Result<(), OutOfMemory> {
+        let doubled = self.0.capacity().saturating_mul(2).max(FIRST_BYTES / size_of::<T>().max(1));
+        self.backing().make_room(additional, doubled - self.0.len(), |spare| self.set_spare(spare))
+    }
+
+    /// Resizes the block to hold exactly `spare` more elements. A failure is not counted.
+    #[inline]
+    fn set_spare(&mut self, spare: usize) -> Result<(), OutOfMemory> {
+        let (backing, len) = (self.backing(), self.0.len());
+        let overflow = || backing.shortage(usize::MAX, Shortage::Overflow);
+        let capacity = len.checked_add(spare).ok_or_else(overflow)?;
+        let old = backing.array_layout::<T>(self.0.capacity())?;
+        let new = backing.array_layout::<T>(capacity)?;
+        // SAFETY: the block is this allocator's, with the old layout. Once its values have moved, the
+        // old vector is replaced without being dropped, and nothing between can panic.
+        unsafe {
+            let start = NonNull::new_unchecked(self.0.as_mut_ptr()).cast();
+            let start = backing.resize(start, old, new)?.cast().as_ptr();
+            let resized = Vec::from_raw_parts_in(start, len, capacity, backing);
+            _ = ManuallyDrop::new(mem::replace(&mut self.0, resized));
+        }
+        Ok(())
+    }
+
+    /// [`Self::try_reserve`], with no room to spare for later growth.
+    pub fn try_reserve_exact(&mut self, additional: usize) -> Result<(), OutOfMemory> {
+        if additional <= self.0.capacity() - self.0.len() {
+            return Ok(());
+        }
+        self.set_spare(additional).map_err(|error| self.backing().count_refusal(error))
+    }
+
+    /// [`Self::try_reserve_exact`], panicking when memory runs out.
+    #[track_caller]
+    pub fn reserve_exact(&mut self, additional: usize) {
+        self.try_reserve_exact(additional).or_panic();
+    }
+
+    /// Frees the spare room, unless that takes a new block and there is no memory for one.
+    #[inline]
+    pub fn shrink_to_fit(&mut self) {
+        if self.0.capacity() > self.0.len() {
+            _ = self.set_spare(0);
+        }
+    }
+
+    /// [`Self::try_reserve`], panicking when memory runs out.
+    #[inline]
+    #[track_caller]
+    pub fn reserve(&mut self, additional: usize) {
+        self.try_reserve(additional).or_panic();
+    }
+
+    /// Appends `value`.
+    #[inline]
+    #[track_caller]
+    pub fn push(&mut self, value: T) {
+        self.try_push(value).or_panic();
+    }
+
+    /// [`Self::push`], dropping the value and returning an error when memory runs out.
+    #[inline]
+    pub fn try_push(&mut self, value: T) -> Result<(), OutOfMemory> {
+        let len = self.0.len();
+        if len == self.0.capacity() {
+            self.grow(1)?;
+        }
+        // SAFETY: the slot is within the capacity, and is written before the length covers it.
+        unsafe {
+            self.0.as_mut_ptr().add(len).write(value);
+            self.0.set_len(len + 1);
+        }
+        Ok(())
+    }
+
+    /// Puts `value` at `index`, and moves the later elements up. To get an error instead of a panic when
+    /// memory runs out, here and in the next two methods, call [`Self::try_reserve`] first.
+    #[track_caller]
+    pub fn insert(&mut self, index: usize, value: T) {
+        let len = self.0.len();
+        assert!(index <= len, "cannot insert at {index} in a vector of {len}");
+        self.reserve(1);
+        self.0.insert(index, value);
+    }
+
+    /// Appends a clone of `values`.
+    #[inline]
+    #[track_caller]
+    pub fn extend_from_slice(&mut self, values: &[T])
+    where
+        T: Clone,
+    {
+        self.extend(values.iter().cloned());
+    }
+
+    /// Cuts the vector to `len` elements, or fills it up to that with clones of `value`.
+    #[inline]
+    #[track_caller]
+    pub fn resize(&mut self, len: usize, value: T)
+    where
+        T: Clone,
+    {
+        self.truncate(len);
+        self.extend((self.0.len()..len).map(|_| value.clone()));
+    }
+
+    as_in_vec! {
+        fn as_slice(&self) -> &[T];
+        fn capacity(&self) -> usize;
+    }
+    as_in_vec! {
+        fn as_mut_slice(&mut self) -> &mut [T];
+        fn pop(&mut self) -> Option<T>;
+        fn remove(&mut self, index: usize) -> T;
+        fn swap_remove(&mut self, index: usize) -> T;
+        fn truncate(&mut self, len: usize);
+        fn clear(&mut self);
+        fn retain(&mut self, keep: impl FnMut(&T) -> bool);
+        fn retain_mut(&mut self, keep: impl FnMut(&mut T) -> bool);
+        fn dedup_by(&mut self, same: impl FnMut(&mut T, &mut T) -> bool);
+    }
+
+    /// As in `Vec`.
+    #[inline]
+    pub fn drain(&mut self, range: impl RangeBounds<usize>) -> Drain<'_, T, &'a A> {
+        // The inner vector checks one answer of the range's, and then asks again.
+        self.0.drain((range.start_bound().cloned(), range.end_bound().cloned()))
+    }
+
+    /// As in `Vec`.
+    pub fn dedup(&mut self)
+    where
+        T: PartialEq,
+    {
+        self.0.dedup();
+    }
+
+    /// Appends `values`, until they end or memory runs out.
+    #[inline]
+    pub fn try_extend(&mut self, values: impl IntoIterator<Item = T>) -> Result<(), OutOfMemory> {
+        let mut values = values.into_iter();
+        let promised = values.size_hint().0;
+        self.try_reserve(promised)?;
+        // SAFETY: there is now room for that many.
+        if unsafe { self.fill(&mut values, promised) } {
+            values.try_for_each(|value| self.try_push(value))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Appends up to `count` values, with no check for room, so that the loop vectorises. Returns
+    /// whether there were that many.
+    ///
+    /// # Safety
+    /// There must be room for `count` more.
+    #[inline]
+    unsafe fn fill(&mut self, values: &mut impl Iterator<Item = T>, count: usize) -> bool {
+        /// Sets the length, also if the iterator panics.
+        struct Written<'v, 'a, T, A: Backing>(&'v mut Vec<T, &'a A>, usize);
+        impl<T, A: Backing> Drop for Written<'_, '_, T, A> {
+            #[inline]
+            fn drop(&mut self) {
+                // SAFETY: the count goes up only after a slot within the capacity is written.
+                unsafe { self.0.set_len(self.1) }
+            }
+        }
+
+        let (start, len) = (self.0.as_mut_ptr(), self.0.len());
+        let mut written = Written(&mut self.0, len);
+        for _ in 0..count {
+            let Some(value) = values.next() else { return false };
+            // SAFETY: the slot is past the length, and the caller vouches that it is within the capacity.
+            unsafe { start.add(written.1).write(value) };
+            written.1 += 1;
+        }
+        true
+    }
+
+    /// Lets go of the elements without dropping or freeing them, and gives the capacity too.
+    #[inline]
+    pub(crate) fn into_raw_parts(self) -> (NonNull<[T]>, usize) {
+        let (start, len, capacity) = self.0.into_raw_parts();
+        // SAFETY: a vector's pointer is not null.
+        (NonNull::slice_from_raw_parts(unsafe { NonNull::new_unchecked(start) }, len), capacity)
+    }
+}
+
+impl<T: Clone, A: Backing> Clone for ArenaVec<'_, T, A> {
+    #[track_caller]
+    fn clone(&self) -> Self {
+        let mut copy = Self::with_capacity(self.backing(), self.len()).or_panic();
+        copy.extend_from_slice(self);
+        copy
+    }
+}
+
+impl<T, A: Backing> Deref for ArenaVec<'_, T, A> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T, A: Backing> DerefMut for ArenaVec<'_, T, A> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<T, A: Backing> AsRef<[T]> for ArenaVec<'_, T, A> {
+    fn as_ref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T, A: Backing> Extend<T> for ArenaVec<'_, T, A> {
+    #[inline]
+    #[track_caller]
+    fn extend<I: IntoIterator<Item = T>>(&mut self, values: I) {
+        self.try_extend(values).or_panic();
+    }
+}
+
+impl<'a, T: Copy + 'a, A: Backing> Extend<&'a T> for ArenaVec<'_, T, A> {
+    #[inline]
+    #[track_caller]
+    fn extend<I: IntoIterator<Item = &'a T>>(&mut self, values: I) {
+        self.extend(values.into_iter().copied());
+    }
+}
+
+impl<'a, T, A: Backing> IntoIterator for ArenaVec<'a, T, A> {
+    type Item = T;
+    type IntoIter = IntoIter<'a, T, A>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        IntoIter::new(self)
+    }
+}
+
+impl<'a, T, A: Backing> IntoIterator for &'a ArenaVec<'_, T, A> {
+    type Item = &'a T;
+    type IntoIter = slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+impl<'a, T, A: Backing> IntoIterator for &'a mut ArenaVec<'_, T, A> {
+    type Item = &'a mut T;
+    type IntoIter = slice::IterMut<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter_mut()
+    }
+}
+
+impl<T: PartialEq, A: Backing, Other: AsRef<[T]> + ?Sized> PartialEq<Other> for ArenaVec<'_, T, A> {
+    fn eq(&self, other: &Other) -> bool {
+        self.0[..] == *other.as_ref()
+    }
+}
+
+impl<T: fmt::Debug, A: Backing> fmt::Debug for ArenaVec<'_, T, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
