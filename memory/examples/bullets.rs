@@ -48,7 +48,7 @@ fn main() {
             "{second} s: {} bullets, {} sparks ({} replaced early), following a bullet {height:.2} m up",
             bullets.len(),
             sparks.len,
-            sparks.replacements
+            sparks.fallbacks
         );
     }
 }

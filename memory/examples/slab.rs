@@ -28,8 +28,9 @@ fn main() {
     (0..100).for_each(|_| app.update());
 
     let stats = app.world().resource::<Slab>().stats();
-    println!("{} bytes in use, of {} committed", stats.used(), stats.committed);
+    println!("{} bytes in use, of {} retained", stats.used, stats.retained);
     for class in stats.classes().iter().filter(|class| class.peak > 0) {
-        println!("{:4} bytes: {:4} in use, {:4} at the peak", class.size, class.used, class.peak);
+        let [used, peak] = [class.used, class.peak].map(|bytes| bytes / class.size);
+        println!("{:4} bytes: {used:4} in use, {peak:4} at the peak", class.size);
     }
 }

@@ -68,7 +68,7 @@ pub use pages::{PageSettings, StableVec, Trim};
 pub use pool::*;
 pub use shared_stack::*;
 pub use slab::*;
-pub use stats::{ArenaStats, CountingAllocator, HeapCalls, PoolStats};
+pub use stats::*;
 pub use stream::*;
 pub use {allocator_api2, bumpalo, bytemuck, hashbrown};
 

@@ -108,7 +108,7 @@ fn blocks_stay_intact_in_any_order_and_across_the_heap() {
         }
         blocks.into_iter().for_each(|block| block.free(&arena));
         let stats = arena.stats();
-        assert!(stats.used == 0 && stats.peak <= stats.capacity, "seed {seed}: {stats:?}");
+        assert!(stats.used == 0 && stats.peak <= stats.retained, "seed {seed}: {stats:?}");
     }
 }
 
@@ -141,7 +141,7 @@ fn running_out_is_an_error_or_the_same_panic_and_loses_nothing() {
 
     vec.try_reserve(48).unwrap();
     assert_eq!((&vec[..], vec.capacity()), (&[1; 16][..], 64));
-    assert_eq!((arena.stats().refusals, arena.stats().heap_fallbacks), (4, 0));
+    assert_eq!((arena.stats().refusals, arena.stats().fallbacks), (4, 0));
 }
 
 #[test]
@@ -153,11 +153,11 @@ fn the_heap_is_used_only_for_what_does_not_fit_and_is_freed() {
         set.extend(0..10_u32);
         assert_eq!(set.len(), 10);
     });
-    assert_eq!((inside, arena.stats().heap_fallbacks), (Default::default(), 0));
+    assert_eq!((inside, arena.stats().fallbacks), (Default::default(), 0));
 
     let outside = heap_calls(|| assert_eq!(arena.boxed_filled(513, 7_u8)[..], [7; 513]));
     assert_eq!(outside, heap_calls(|| drop(std::hint::black_box(vec![7_u8; 513]))));
-    assert_eq!(arena.stats().heap_fallbacks, 1);
+    assert_eq!(arena.stats().fallbacks, 1);
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn extreme_sizes_are_met_or_refused() {
     let most = isize::MAX as usize;
     let arena = InlineArena::with_heap_fallback(&mut []);
     assert_eq!(arena.boxed_filled(usize::MAX, ()).len(), usize::MAX);
-    assert_eq!(arena.stats().heap_fallbacks, 0);
+    assert_eq!(arena.stats().fallbacks, 0);
     assert_eq!(arena.try_boxed_filled(most, 0_u8).unwrap_err().shortage, Shortage::System);
     assert_eq!(arena.try_boxed_filled(most, 0_u16).unwrap_err().shortage, Shortage::Overflow);
 

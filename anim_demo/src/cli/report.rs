@@ -70,7 +70,7 @@ impl Streaming {
             hero: world.resource::<Hero>().form(),
             level_bytes: heap.level.used,
             character_bytes: heap.character.used,
-            capacity_bytes: heap.capacity,
+            capacity_bytes: heap.used + heap.free,
             compacted_bytes: heap.moved,
             loading_frames: frames.len() - others.clone().count(),
             heap_allocations_in_other_frames: others
@@ -114,8 +114,14 @@ impl PoolUse {
     ) -> Option<Self> {
         let pool = world.get_resource::<Pool<T, K>>()?;
         checksum.write(bytemuck::cast_slice(pool.as_slice()));
-        let PoolStats { len, peak, capacity, refusals, replacements, .. } = pool.stats();
-        Some(Self { live: len, peak, capacity, refused: refusals, replaced: replacements })
+        let PoolStats { len: live, peak_len: peak, capacity, counters, .. } = pool.stats();
+        Some(Self {
+            live,
+            peak,
+            capacity,
+            refused: counters.refusals,
+            replaced: counters.fallbacks,
+        })
     }
 }
 

@@ -1,6 +1,12 @@
 //! Invariant: `Frame` has exactly the access of `Res<FrameArena>`, to which it leaves everything.
 
-use std::{fmt, ops::Deref};
+use std::{
+    borrow::Cow,
+    collections::BTreeSet,
+    fmt,
+    ops::Deref,
+    sync::{Mutex, PoisonError},
+};
 
 use bevy_ecs::{
     change_detection::Tick,
@@ -11,7 +17,7 @@ use bevy_ecs::{
     world::unsafe_world_cell::UnsafeWorldCell,
 };
 
-use crate::{ArenaLabel, FrameArena, Lane, MainFrame};
+use crate::{ArenaLabel, FrameArena, Lane, MainFrame, User};
 
 /// A system's own [`Lane`] in the [`FrameArena`], which it dereferences to.
 ///
@@ -67,17 +73,33 @@ impl<L: ArenaLabel> fmt::Debug for Frame<'_, L> {
 
 type Arena<'w, L> = Res<'w, FrameArena<L>>;
 
+/// The arena's counters outlive the system, so a name that was made at run time is kept, once.
+#[cold]
+fn name_of(system: &SystemMeta) -> &'static str {
+    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    match system.name().clone().into() {
+        Cow::Borrowed(name) => name,
+        Cow::Owned(name) => {
+            let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+            let name = kept.get(&*name).copied().unwrap_or_else(|| name.leak());
+            kept.insert(name);
+            name
+        }
+    }
+}
+
 // SAFETY: it registers the access of `Res`, and reaches the world only through `Res`.
 unsafe impl<L: ArenaLabel> SystemParam for Frame<'_, L> {
-    type State = <Arena<'static, L> as SystemParam>::State;
+    /// The system's name is learnt as it first runs, by when it is final.
+    type State = (<Arena<'static, L> as SystemParam>::State, Option<User>);
     type Item<'w, 's> = Frame<'w, L>;
 
     fn init_state(world: &mut World) -> Self::State {
-        Arena::<L>::init_state(world)
+        (Arena::<L>::init_state(world), None)
     }
 
     fn init_access(
-        state: &Self::State,
+        (state, _): &Self::State,
         meta: &mut SystemMeta,
         access: &mut SystemAccess,
         world: &mut World,
@@ -87,7 +109,7 @@ unsafe impl<L: ArenaLabel> SystemParam for Frame<'_, L> {
 
     #[inline]
     unsafe fn get_param<'w>(
-        state: &mut Self::State,
+        (state, user): &mut Self::State,
         meta: &SystemMeta,
         world: UnsafeWorldCell<'w>,
         tick: Tick,
@@ -99,7 +121,8 @@ unsafe impl<L: ArenaLabel> SystemParam for Frame<'_, L> {
             )
         })?;
         let arena = arena.into_inner();
-        Ok(Frame { lane: arena.lane(), arena })
+        let user = *user.get_or_insert_with(|| User::System(name_of(meta)));
+        Ok(Frame { lane: arena.lane_for(user), arena })
     }
 }
 

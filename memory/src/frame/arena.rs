@@ -15,7 +15,12 @@ use super::{
     ArenaLabel, FrameSettings, Lane, MainFrame, OwnedLease,
     supply::{Epoch, FrameEnd, Source, Supply},
 };
-use crate::{ArenaStats, OutOfMemory, error::OrPanic};
+use crate::{
+    ArenaStats, Counters, Measured, OutOfMemory, Share, User,
+    error::OrPanic,
+    stats::tracy::{self, Ledger, Plots},
+    zone,
+};
 
 /// Memory that is all freed at once, at the end of each frame.
 ///
@@ -41,6 +46,7 @@ pub struct FrameArena<L: ArenaLabel = MainFrame> {
     settings: FrameSettings,
     stale_lookups: OwnCacheLine<AtomicU64>,
     warned: bool,
+    plots: Plots,
     label: PhantomData<L>,
 }
 
@@ -89,7 +95,8 @@ impl<L: ArenaLabel> FrameArena<L> {
         const { assert!(L::FRAMES > 0, "an arena's data lasts at least one frame") };
         let frame = || {
             let epoch = Epoch::next();
-            let supply = Arc::new(Supply::new(L::NAME, settings.share(L::FRAMES), epoch)?);
+            let (settings, ledger) = (settings.share(L::FRAMES), Ledger::new(Self::path));
+            let supply = Arc::new(Supply::new(L::NAME, settings, epoch, ledger)?);
             Ok(FrameMemory { epoch, supply, recent_peak: 0 })
         };
         Ok(Self {
@@ -98,14 +105,21 @@ impl<L: ArenaLabel> FrameArena<L> {
             settings,
             stale_lookups: OwnCacheLine(AtomicU64::new(0)),
             warned: false,
+            plots: Plots::new(Self::path),
             label: PhantomData,
         })
     }
 
-    /// Leases a lane, for one task to allocate through.
+    /// Leases a lane, for one task to allocate through. Its memory is charged to this call site.
     #[inline]
+    #[track_caller]
     pub fn lane(&self) -> Lane<'_, L> {
-        Lane::new(Source { supply: &self.current.supply, holder: None }, self.current.epoch)
+        self.lane_for(User::caller())
+    }
+
+    #[inline]
+    pub(crate) fn lane_for(&self, user: User) -> Lane<'_, L> {
+        Lane::new(Source { supply: &self.current.supply, holder: None, user }, self.current.epoch)
     }
 
     /// A lease that does not borrow the arena, for an exclusive system that also changes the world.
@@ -119,6 +133,10 @@ impl<L: ArenaLabel> FrameArena<L> {
     /// # Panics
     /// If a destructor does. The others still run, and the reset is complete.
     pub fn reset(&mut self) {
+        self.plots.mark_frame();
+        zone!("memory: reset arena");
+        self.plots.plot(|| self.counters());
+        self.supplies().for_each(Supply::catch_up);
         if let Some(oldest) = self.earlier.first_mut() {
             mem::swap(oldest, &mut self.current);
             self.earlier.rotate_left(1);
@@ -130,12 +148,11 @@ impl<L: ArenaLabel> FrameArena<L> {
         let FrameEnd { overrun, recent_peak } =
             unsafe { self.current.supply.reset(self.current.epoch, others_peak) };
         self.current.recent_peak = recent_peak;
-        if let (Some(needed), Some(budget)) = (overrun, self.settings.share(L::FRAMES).budget)
-            && !mem::replace(&mut self.warned, true)
-        {
+        let Some(overrun) = overrun else { return };
+        tracy::warn(format_args!("{} {overrun}", L::NAME));
+        if !mem::replace(&mut self.warned, true) {
             log::warn!(
-                "{} needed {needed} bytes in one frame, over its budget of {budget}; raise `FrameSettings::budget`. \
-                 Further overruns are only counted",
+                "{} {overrun}. Use less, or raise `FrameSettings::budget`. Further overruns are only counted",
                 L::NAME
             );
         }
@@ -154,7 +171,26 @@ impl<L: ArenaLabel> FrameArena<L> {
         };
         let all = self.earlier.iter().map(|frame| frame.supply.stats()).fold(own, ArenaStats::plus);
         // Each frame gets an equal share of a limit.
-        ArenaStats { peak: all.peak.saturating_mul(L::FRAMES), ..all }
+        let peak = all.peak.saturating_mul(L::FRAMES);
+        ArenaStats { counters: Counters { peak, ..all.counters }, ..all }
+    }
+
+    /// Replaces `shares` with those of every user, in no order.
+    pub(crate) fn collect_shares(&self, shares: &mut Vec<Share>) {
+        shares.clear();
+        self.current.supply.shares(|share| shares.push(share));
+        for frame in &self.earlier {
+            frame.supply.shares(|earlier| {
+                match shares.iter_mut().find(|share| share.user == earlier.user) {
+                    Some(share) => share.peak = share.peak.max(earlier.peak),
+                    None => shares.push(Share { used: 0, ..earlier }),
+                }
+            });
+        }
+    }
+
+    fn supplies(&self) -> impl Iterator<Item = &Supply> {
+        self.earlier.iter().chain([&self.current]).map(|frame| &*frame.supply)
     }
 
     #[inline]

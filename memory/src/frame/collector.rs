@@ -62,6 +62,7 @@ unsafe impl<T: Sync, L> Sync for Chunk<T, L> {}
 impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
     /// Starts one task's share of the results. They can be read once the appender is dropped.
     #[inline]
+    #[track_caller]
     pub fn appender<'a>(&'a self, arena: &'a FrameArena<L>) -> Appender<'a, T, L> {
         let (start, len, capacity) = (NonNull::dangling(), 0, 0);
         Appender {

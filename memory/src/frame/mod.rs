@@ -11,6 +11,7 @@ mod handle;
 mod keep;
 mod label;
 mod lane;
+mod measured;
 mod owned_lease;
 mod region;
 mod room;

@@ -7,6 +7,7 @@ use super::{
     ArenaLabel, Lane, MainFrame,
     supply::{Epoch, Holder, Source, Supply},
 };
+use crate::User;
 
 /// A lease that does not borrow its [`FrameArena`](crate::FrameArena), so an exclusive system can
 /// use frame memory while it changes the world, and observers can still find the arena.
@@ -52,8 +53,10 @@ impl<L: ArenaLabel> OwnedLease<L> {
     }
 
     /// Leases a lane, whose allocations borrow this lease.
+    #[track_caller]
     pub fn lane(&self) -> Lane<'_, L> {
-        Lane::new(Source { supply: &self.supply, holder: Some(&self.holder) }, self.epoch)
+        let (holder, user) = (Some(&self.holder), User::caller());
+        Lane::new(Source { supply: &self.supply, holder, user }, self.epoch)
     }
 }
 

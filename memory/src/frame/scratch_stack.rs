@@ -6,7 +6,10 @@ use super::{
     Lane, MainFrame, Region,
     supply::{Epoch, Source, Supply},
 };
-use crate::{ArenaStats, OutOfMemory, PageSettings};
+use crate::{
+    ArenaStats, Measured, OutOfMemory, PageSettings, User,
+    stats::tracy::{Ledger, Plots},
+};
 
 /// Scratch memory for code that has no frame, such as a worker thread or a tool. It reserves address
 /// space, so it can be given a generous capacity, and takes memory only as that is reached.
@@ -23,7 +26,7 @@ use crate::{ArenaStats, OutOfMemory, PageSettings};
 /// assert_eq!(median, 5);
 /// # Ok::<(), bevy_frame_memory::OutOfMemory>(())
 /// ```
-pub struct ScratchStack(Supply);
+pub struct ScratchStack(Supply, Plots);
 
 impl ScratchStack {
     /// A stack of at most `bytes`, with the default settings.
@@ -33,15 +36,17 @@ impl ScratchStack {
 
     /// A stack of at most `bytes`, unless the system refuses the address space.
     pub fn new(bytes: usize, pages: PageSettings) -> Result<Self, OutOfMemory> {
-        Supply::for_stack(bytes, pages).map(Self)
+        Ok(Self(Supply::for_stack(bytes, pages, Ledger::new(Self::path))?, Plots::new(Self::path)))
     }
 
     /// Runs `work` with the whole stack, which is then rewound. Nest with [`Region::scope`].
     ///
     /// For trimming, each call counts as a frame.
     pub fn scope<R>(&mut self, work: impl for<'s> FnOnce(&'s Region<'s>) -> R) -> R {
-        let source = Source { supply: &self.0, holder: None };
+        self.0.catch_up();
+        let source = Source { supply: &self.0, holder: None, user: User::caller() };
         let result = Lane::<MainFrame>::new(source, Epoch::NEVER).scope(work);
+        self.1.plot(|| self.counters());
         // SAFETY: the lane is gone, and a scope lets out neither references nor handles.
         unsafe { self.0.reset(Epoch::NEVER, 0) };
         result

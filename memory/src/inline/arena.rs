@@ -7,8 +7,9 @@ use allocator_api2::alloc::{Allocator, Global};
 
 use super::buffer::Buffer;
 use crate::{
-    ArenaVec, OutOfMemory, Shortage,
+    ArenaVec, Counters, OutOfMemory, Shortage,
     backing::{Backing, impl_allocator},
+    stats::deref_to_counters,
 };
 
 /// A stack over a buffer of yours, such as a local array.
@@ -52,35 +53,28 @@ use crate::{
 pub struct InlineArena<'b> {
     buffer: Buffer<'b>,
     falls_back: bool,
-    /// All but `used`, which the buffer knows.
+    /// All but what the buffer knows.
     stats: Cell<InlineStats>,
 }
 
-/// An inline arena's counters. Sizes are in bytes.
+/// An inline arena's [`Counters`], which it dereferences to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InlineStats {
-    /// The size of the buffer.
-    pub capacity: usize,
-    /// How much of the buffer is not free now, with padding and the blocks freed out of order.
-    pub used: usize,
-    /// The most that `used` has been.
-    pub peak: usize,
+    /// `used` is what is not free in the buffer, with padding and the blocks freed out of order.
+    /// `retained` and `limit` are the buffer's size, and `fallbacks` are the blocks that went to the heap.
+    pub counters: Counters,
     /// Frees that reclaimed nothing, because the block was not at the top.
     pub out_of_order_frees: u64,
-    /// Blocks that went to the heap.
-    pub heap_fallbacks: u64,
-    /// Requests that ended in [`OutOfMemory`].
-    pub refusals: u64,
 }
+
+deref_to_counters!(InlineStats);
 
 impl<'b> InlineArena<'b> {
     /// An arena that fails when `buffer` is full. It uses at most `u32::MAX` bytes of it.
     #[inline]
     pub fn new(buffer: &'b mut [MaybeUninit<u8>]) -> Self {
-        let buffer = Buffer::new(buffer);
-        let stats = InlineStats { capacity: buffer.capacity(), ..InlineStats::default() };
-        Self { buffer, falls_back: false, stats: Cell::new(stats) }
+        Self { buffer: Buffer::new(buffer), falls_back: false, stats: Cell::default() }
     }
 
     /// An arena that sends what does not fit in `buffer` to the global allocator, and counts it.
@@ -97,7 +91,9 @@ impl<'b> InlineArena<'b> {
 
     /// The counters.
     pub fn stats(&self) -> InlineStats {
-        InlineStats { used: self.buffer.used(), ..self.stats.get() }
+        let (stats, used, size) = (self.stats.get(), self.buffer.used(), self.buffer.capacity());
+        let counters = Counters { used, retained: size, limit: Some(size), ..stats.counters };
+        InlineStats { counters, ..stats }
     }
 
     #[inline]
@@ -109,7 +105,7 @@ impl<'b> InlineArena<'b> {
 
     #[inline]
     fn note_peak(&self) {
-        self.count(|stats| stats.peak = stats.peak.max(self.buffer.used()));
+        self.count(|stats| stats.counters.peak = stats.peak.max(self.buffer.used()));
     }
 
     #[cold]
@@ -119,7 +115,7 @@ impl<'b> InlineArena<'b> {
         }
         let block =
             Global.allocate(layout).map_err(|_| self.shortage(layout.size(), Shortage::System))?;
-        self.count(|stats| stats.heap_fallbacks += 1);
+        self.count(|stats| stats.counters.fallbacks += 1);
         Ok(block.cast())
     }
 }
@@ -161,7 +157,7 @@ unsafe impl Backing for InlineArena<'_> {
 
     #[cold]
     fn count_refusal(&self, error: OutOfMemory) -> OutOfMemory {
-        self.count(|stats| stats.refusals += 1);
+        self.count(|stats| stats.counters.refusals += 1);
         error
     }
 

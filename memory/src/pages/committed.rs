@@ -70,6 +70,21 @@ impl Pages {
         self.committed
     }
 
+    /// The bytes of the committed granules that begin below `offset`.
+    pub fn committed_below(&self, offset: usize) -> usize {
+        let granules = offset.min(self.len).div_ceil(self.granule);
+        let (whole, rest) = self.bits.split_at(granules / 64);
+        let part = rest.first().map(|word| word & ((1 << (granules % 64)) - 1));
+        whole.iter().chain(&part).map(|word| word.count_ones() as usize * self.granule).sum()
+    }
+
+    /// Where the bytes at `offsets` are.
+    #[inline(always)]
+    pub fn addresses(&self, offsets: &Range<usize>) -> Range<usize> {
+        let start = self.start().addr().get();
+        start + offsets.start..start + offsets.end
+    }
+
     /// Makes the bytes at `offsets` usable. They are zero, or as they were last written.
     ///
     /// # Panics

@@ -7,6 +7,7 @@ mod ages;
 mod by_handle;
 mod error;
 mod keys;
+mod measured;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod settings;

@@ -38,7 +38,8 @@ impl From<usize> for PoolSettings {
     }
 }
 
-/// What inserting into a full pool does. [`PoolStats`](crate::PoolStats) counts each.
+/// What inserting into a full pool does. [`PoolStats`](crate::PoolStats) counts them as
+/// refusals, growths and fallbacks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WhenFull {
     /// Gives the value back in a [`PoolFull`](crate::PoolFull).

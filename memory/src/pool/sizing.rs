@@ -8,9 +8,11 @@ use web_time::Instant;
 
 use super::{Pool, PoolKind, PoolSettings, WhenFull, ages::Ages, verdicts::WORD};
 use crate::{
-    OutOfMemory, PoolStats, Shortage, Trim,
+    Counters, OutOfMemory, PoolStats, Shortage, Trim,
     pages::{self, RecentPeak},
     stack::Span,
+    stats::tracy::{Ledger, Plots},
+    zone,
 };
 
 /// Tables hold indices as `u32`, and have room left for slots that retire.
@@ -23,12 +25,21 @@ pub(super) struct Sizing {
     touched: usize,
     recent_values: RecentPeak,
     recent_spawns: RecentPeak,
+    ledger: Ledger,
+    plots: Plots,
 }
 
 impl Sizing {
-    pub fn new(trim: Trim) -> Self {
+    pub fn new(trim: Trim, path: fn() -> String) -> Self {
         let recent = || RecentPeak::new(trim, Instant::now());
-        Self { frame_peak: 0, touched: 0, recent_values: recent(), recent_spawns: recent() }
+        Self {
+            frame_peak: 0,
+            touched: 0,
+            recent_values: recent(),
+            recent_spawns: recent(),
+            ledger: Ledger::new(path),
+            plots: Plots::new(path),
+        }
     }
 }
 
@@ -46,8 +57,17 @@ impl<T, K: PoolKind> Pool<T, K> {
 
     /// The pool's counters.
     pub fn stats(&self) -> PoolStats {
-        let len = self.values.len();
-        PoolStats { len, peak: self.stats.peak.max(self.sizing.frame_peak).max(len), ..self.stats }
+        let (len, bytes) = (self.values.len(), self.bytes_per_value());
+        let frame_peak = self.sizing.frame_peak.max(len);
+        let (peak_len, capacity) = (self.stats.peak_len.max(frame_peak), self.stats.capacity);
+        let counters = Counters {
+            used: len * bytes,
+            peak: peak_len * bytes,
+            retained: self.sizing.touched.max(frame_peak).min(capacity) * bytes,
+            limit: (self.settings.when_full != WhenFull::Grow).then_some(capacity * bytes),
+            ..self.stats.counters
+        };
+        PoolStats { counters, len, peak_len, capacity }
     }
 
     /// Raises the capacity to `capacity`, whatever the pool does when full.
@@ -75,7 +95,7 @@ impl<T, K: PoolKind> Pool<T, K> {
     pub(super) fn double(&mut self) -> Result<(), OutOfMemory> {
         let capacity = self.stats.capacity;
         self.grow_to((2 * capacity).clamp(WORD, MOST_VALUES).max(capacity + 1))?;
-        self.stats.growths += 1;
+        self.stats.counters.growths += 1;
         Ok(())
     }
 
@@ -95,9 +115,15 @@ impl<T, K: PoolKind> Pool<T, K> {
     /// Empties the pool if [`PoolSettings::clear_each_frame`] says so, and gives back memory that it has
     /// not needed lately. `PoolPlugin` calls this as each frame begins.
     pub fn end_frame(&mut self) {
+        zone!("memory: end pool frame");
+        self.sizing.plots.plot(|| self.stats().counters);
+        let values = self.values.as_ptr_range();
+        self.sizing.ledger.hold_only(values.start.addr()..values.end.addr());
+        self.sizing.ledger.catch_up();
+
         self.note_inserts();
         let (now, frame_peak) = (Instant::now(), mem::take(&mut self.sizing.frame_peak));
-        self.stats.peak = self.stats.peak.max(frame_peak);
+        self.stats.peak_len = self.stats.peak_len.max(frame_peak);
         self.sizing.touched = self.sizing.touched.max(frame_peak);
         let peak = self.sizing.recent_values.observe(frame_peak, now);
         let spawns = self.sizing.recent_spawns.observe(self.spawns.take_most(), now);

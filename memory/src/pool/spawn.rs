@@ -109,7 +109,7 @@ impl<T, K: PoolKind> Pool<T, K> {
         let (mut waiting, lost) =
             (std::mem::take(&mut queue.waiting), std::mem::take(&mut queue.lost));
         queue.most = queue.most.max(waiting.len());
-        self.stats.refusals += lost;
+        self.stats.counters.refusals += lost;
         waiting.sort_unstable_by_key(|spawn| spawn.order);
         let refused = waiting
             .drain(..)

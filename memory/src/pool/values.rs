@@ -12,7 +12,7 @@ use super::{
     spawn::Spawns,
     verdicts::{WORD, for_doomed, judge},
 };
-use crate::{OutOfMemory, PoolStats, error::OrPanic};
+use crate::{Measured, OutOfMemory, PoolStats, error::OrPanic};
 
 /// Many short-lived values of one type, such as bullets. They lie side by side, and inserting, removing
 /// and looking one up take constant time. In Bevy it is a resource, which `PoolPlugin` inserts.
@@ -97,7 +97,7 @@ impl<T, K: PoolKind> Pool<T, K> {
             verdicts: Vec::new(),
             spawns: Spawns::default(),
             settings,
-            sizing: Sizing::new(settings.trim),
+            sizing: Sizing::new(settings.trim, Self::path),
             stats: PoolStats::default(),
         };
         pool.grow_to(settings.capacity)?;
@@ -124,7 +124,7 @@ impl<T, K: PoolKind> Pool<T, K> {
     fn make_room(&mut self) -> Result<(), Option<OutOfMemory>> {
         self.note_inserts();
         if let Some(oldest) = self.ages.as_ref().and_then(Ages::oldest) {
-            self.stats.replacements += 1;
+            self.stats.counters.fallbacks += 1;
             drop(self.swap_remove(oldest));
             return Ok(());
         }
@@ -133,7 +133,7 @@ impl<T, K: PoolKind> Pool<T, K> {
         } else {
             Err(None)
         };
-        self.stats.refusals += u64::from(grown.is_err());
+        self.stats.counters.refusals += u64::from(grown.is_err());
         grown
     }
 

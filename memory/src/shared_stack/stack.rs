@@ -18,10 +18,12 @@ use allocator_api2::alloc::{Allocator, Global};
 
 use super::cursor::SharedCursor;
 use crate::{
-    ArenaStats, ArenaVec, OutOfMemory, Shortage,
+    ArenaStats, ArenaVec, Counters, Measured, OutOfMemory, Shortage, Suggestion,
     backing::{Backing, impl_allocator},
     error::OrPanic,
     stack::{DropEntry, DropList, Span},
+    stats::tracy::{Ledger, Plots},
+    zone,
 };
 
 /// One fixed block that any number of threads allocate from at once, for fork/join work.
@@ -56,6 +58,8 @@ pub struct SharedStack {
     /// The highest top that has since been lowered, so that allocating need not keep it.
     peak: AtomicUsize,
     refusals: AtomicU64,
+    ledger: Ledger,
+    plots: Plots,
 }
 
 impl SharedStack {
@@ -75,7 +79,15 @@ impl SharedStack {
             Global.allocate(layout).map_err(|_| out_of_memory(bytes, 0, Shortage::System))?;
         // SAFETY: the block is fresh, and is freed only when the stack is dropped.
         let cursor = SharedCursor::new(unsafe { Span::new(block.cast(), bytes) });
-        Ok(Self { cursor, layout, drops: Mutex::default(), peak: 0.into(), refusals: 0.into() })
+        Ok(Self {
+            cursor,
+            layout,
+            drops: Mutex::default(),
+            peak: 0.into(),
+            refusals: 0.into(),
+            ledger: Ledger::new(Self::path),
+            plots: Plots::new(Self::path),
+        })
     }
 
     /// Moves `value` into the stack. Its destructor, if it has one, runs at the reset, newest first,
@@ -150,6 +162,14 @@ impl SharedStack {
 
     /// Drops every value, and frees every byte. If a destructor panics, so does this, once it has finished.
     pub fn reset(&mut self) {
+        zone!("memory: reset shared stack");
+        self.plots.plot(|| self.counters());
+        // Allocating takes no lock, so Tracy learns of the frame's bytes only now.
+        self.ledger.catch_up();
+        let start = self.cursor.start().addr().get();
+        self.ledger.take(start..start + self.cursor.used());
+        self.ledger.discard(|_| false);
+
         let panic = self.take_drops().run();
         self.peak.fetch_max(self.cursor.used(), Relaxed);
         // SAFETY: every block borrowed the stack, and the destructors have run.
@@ -165,16 +185,16 @@ impl SharedStack {
     pub fn stats(&self) -> ArenaStats {
         let (used, capacity) = (self.cursor.used(), self.cursor.capacity());
         let peak = self.peak.load(Relaxed).max(used);
-        ArenaStats {
+        let counters = Counters {
             used,
             peak,
             retained: peak,
-            reserved: capacity,
             limit: Some(capacity),
             growths: u64::from(capacity > 0),
             refusals: self.refusals.load(Relaxed),
-            ..ArenaStats::default()
-        }
+            fallbacks: 0,
+        };
+        ArenaStats { counters, frame_peak: used, reserved: capacity, ..ArenaStats::default() }
     }
 
     /// # Safety
@@ -240,6 +260,20 @@ impl Drop for SharedStack {
         // SAFETY: the block came from `Global` with this layout, and nothing borrows it.
         unsafe { Global.deallocate(self.cursor.start(), self.layout) };
         panic.resume();
+    }
+}
+
+impl Measured for SharedStack {
+    fn path() -> String {
+        "shared_stack".into()
+    }
+
+    fn counters(&self) -> Counters {
+        self.stats().counters
+    }
+
+    fn suggestion(&self) -> Option<Suggestion> {
+        Some(Suggestion::for_limit("SharedStack::with_capacity", &self.stats()))
     }
 }
 

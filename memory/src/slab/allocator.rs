@@ -3,7 +3,12 @@
 //! Invariant: a request's layout alone decides where its memory comes from, so the same layout finds
 //! the way back. Memory is handed out only through a borrow of the slab.
 
-use std::{alloc::Layout, fmt, ptr::NonNull, sync::Arc};
+use std::{
+    alloc::Layout,
+    fmt,
+    ptr::NonNull,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
 use web_time::Instant;
 
@@ -16,8 +21,10 @@ use super::{
     segment::Block,
 };
 use crate::{
-    ArenaVec, OutOfMemory, Shortage, Trim,
+    ArenaVec, Counters, Measured, OutOfMemory, Shortage, Trim,
     backing::{Backing, impl_allocator},
+    stats::tracy::Plots,
+    zone,
 };
 
 /// An allocator for small values of mixed sizes that are freed one at a time, in any order and on any thread.
@@ -30,16 +37,17 @@ use crate::{
 ///
 /// let mut slab = Slab::default();
 /// let path = slab.boxed_slice(&[[0.0_f32, 0.0], [3.0, 4.0]]);
-/// assert_eq!(slab.stats().used(), 16);
+/// assert_eq!(slab.stats().used, 16);
 ///
 /// std::thread::spawn(move || drop(path)).join().unwrap();
 /// slab.trim();
-/// assert_eq!(slab.stats().committed, 0);
+/// assert_eq!(slab.stats().retained, 0);
 /// ```
 #[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
 pub struct Slab {
     pub(super) depot: Arc<Depot>,
     large: Arc<Large>,
+    plots: Plots,
 }
 
 impl Default for Slab {
@@ -54,12 +62,14 @@ impl Slab {
 
     /// An empty slab, whose [`end_frame`](Self::end_frame) gives back pages as `trim` says.
     pub fn with_trim(trim: Trim) -> Self {
-        Self { depot: Depot::new(trim), large: Arc::default() }
+        Self { depot: Depot::new(trim), large: Arc::default(), plots: Plots::new(Self::path) }
     }
 
     /// Gives the system the empty pages that recent frames have not needed. Call it once a frame, as
     /// `SlabPlugin` does. Values are not affected.
     pub fn end_frame(&mut self) {
+        zone!("memory: end slab frame");
+        self.plots.plot(|| self.counters());
         // SAFETY: the slab is borrowed uniquely.
         unsafe { self.depot.lock().end_frame(Instant::now()) }
     }
@@ -79,12 +89,10 @@ impl Slab {
     /// The use and peak of each class, and the memory held.
     pub fn stats(&self) -> SlabStats {
         let mut shelves = self.depot.lock();
-        SlabStats {
-            classes: shelves.class_stats(),
-            large: self.large.stats(),
-            committed: shelves.committed(),
-            threads: shelves.threads(),
-        }
+        let (classes, large) = (shelves.class_stats(), self.large.stats());
+        let sums = classes.iter().map(|class| class.counters).fold(large, Counters::plus);
+        let counters = Counters { retained: shelves.committed() + large.retained, ..sums };
+        SlabStats { counters, classes, large, threads: shelves.threads() }
     }
 
     #[inline(always)]
@@ -115,13 +123,11 @@ impl Slab {
 
     #[cold]
     pub(super) fn refusal(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        OutOfMemory {
-            requested,
-            used: self.stats().used(),
-            shortage,
-            allocator: "Slab",
-            setting: "",
+        match Layout::array::<u8>(requested).ok().and_then(Class::of) {
+            Some(class) => self.depot.lock().count_refusal(class),
+            None => _ = self.large.refusals.fetch_add(1, Relaxed),
         }
+        OutOfMemory { requested, used: self.stats().used, shortage, allocator: "Slab", setting: "" }
     }
 }
 
@@ -173,8 +179,8 @@ impl fmt::Debug for Slab {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let stats = self.stats();
         f.debug_struct("Slab")
-            .field("used", &stats.used())
-            .field("committed", &stats.committed)
+            .field("used", &stats.used)
+            .field("retained", &stats.retained)
             .finish_non_exhaustive()
     }
 }

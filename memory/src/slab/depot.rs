@@ -11,14 +11,14 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    ClassStats,
+    ClassStats, Slab,
     cache::{Cache, CacheView},
     class::{CLASSES, Class},
     segment::{Block, PAGE, Page, Segments},
     stock::Stock,
     sync::{Mutex, MutexGuard},
 };
-use crate::Trim;
+use crate::{Counters, Measured, Trim, stats::tracy::Ledger};
 
 pub(super) struct Depot(Mutex<Shelves>);
 
@@ -40,7 +40,7 @@ impl Depot {
             stocks: Class::all().map(|class| Stock::new(class, trim, now)),
             caches: Vec::new(),
             empty: Vec::new(),
-            segments: Segments::default(),
+            segments: Segments::new(Ledger::new(Slab::path)),
             closed: None,
         })))
     }
@@ -138,6 +138,7 @@ impl Shelves {
     /// # Safety
     /// As for [`Self::reclaim`].
     pub unsafe fn end_frame(&mut self, now: Instant) {
+        self.segments.ledger.catch_up();
         let mut owed = 0;
         for class in Class::all() {
             self.sample_use(class);
@@ -211,11 +212,22 @@ impl Shelves {
     }
 
     pub fn class_stats(&mut self) -> [ClassStats; CLASSES] {
-        Class::all().map(|class| ClassStats {
-            size: class.size(),
-            used: self.sample_use(class),
-            peak: self.stock(class).peak,
+        Class::all().map(|class| {
+            let (size, used, stock) = (class.size(), self.sample_use(class), self.stock(class));
+            let counters = Counters {
+                used: used * size,
+                peak: stock.peak * size,
+                retained: stock.pages() * PAGE,
+                growths: stock.growths,
+                refusals: stock.refusals,
+                ..Counters::default()
+            };
+            ClassStats { counters, size }
         })
+    }
+
+    pub fn count_refusal(&mut self, class: Class) {
+        self.stock(class).refusals += 1;
     }
 
     /// The bytes of all pages that have not been given back.

@@ -11,14 +11,14 @@ use std::{
     },
 };
 
-use super::LargeStats;
-use crate::Shortage;
+use crate::{Counters, Shortage};
 
 #[derive(Default)]
 pub(super) struct Large {
     requests: AtomicUsize,
     used: AtomicUsize,
     peak: AtomicUsize,
+    pub refusals: AtomicUsize,
 }
 
 /// The whole allocation, and the offset of the reference in it.
@@ -52,11 +52,15 @@ impl Large {
         }
     }
 
-    pub fn stats(&self) -> LargeStats {
-        LargeStats {
-            requests: self.requests.load(Relaxed),
-            used: self.used.load(Relaxed),
+    pub fn stats(&self) -> Counters {
+        let used = self.used.load(Relaxed);
+        Counters {
+            used,
             peak: self.peak.load(Relaxed),
+            retained: used,
+            fallbacks: self.requests.load(Relaxed) as u64,
+            refusals: self.refusals.load(Relaxed) as u64,
+            ..Counters::default()
         }
     }
 }

@@ -29,7 +29,7 @@ fn assert_distinct_and_all_in_use(slab: &Slab, values: &[Value]) {
     let mut addresses: Vec<_> = values.iter().map(|value| &raw const **value).collect();
     addresses.sort();
     addresses.dedup();
-    assert_eq!((addresses.len(), slab.stats().used()), (values.len(), values.len() * 2048));
+    assert_eq!((addresses.len(), slab.stats().used), (values.len(), values.len() * 2048));
 }
 
 #[test]

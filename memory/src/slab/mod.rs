@@ -19,4 +19,4 @@ mod sync;
 
 pub use allocator::Slab;
 pub use boxed::SlabBox;
-pub use stats::{ClassStats, LargeStats, SlabStats};
+pub use stats::{ClassStats, SlabStats};

@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{class::Class, depot::Depot, sync::AtomicUsize};
-use crate::pages::Reservation;
+use crate::{pages::Reservation, stats::tracy::Ledger};
 
 /// The unit that a class takes and gives back. No supported system has larger pages.
 pub(super) const PAGE: usize = 64 << 10;
@@ -86,6 +86,11 @@ impl Block {
 pub(super) struct Page(Block);
 
 impl Page {
+    fn addresses(&self) -> Range<usize> {
+        let start = self.0.0.addr().get();
+        start..start + PAGE
+    }
+
     pub fn into_blocks(self, class: Class) -> impl DoubleEndedIterator<Item = Block> {
         let (start, size) = (self.0.0, class.size());
         // SAFETY: each block lies within the page.
@@ -94,14 +99,19 @@ impl Page {
 }
 
 /// All of a depot's segments. Their headers keep the depot alive until they are released.
-#[derive(Default)]
 pub(super) struct Segments {
     all: Vec<Reservation>,
     /// The pages that are not committed.
     vacant: Vec<Page>,
+    /// Has the pages that are committed.
+    pub ledger: Ledger,
 }
 
 impl Segments {
+    pub fn new(ledger: Ledger) -> Self {
+        Self { all: Vec::new(), vacant: Vec::new(), ledger }
+    }
+
     /// Commits a page, unless the system refuses.
     pub fn take_page(&mut self, depot: &Arc<Depot>) -> Option<Page> {
         if self.vacant.is_empty() {
@@ -109,7 +119,7 @@ impl Segments {
         }
         let (segment, offsets) = self.locate(self.vacant.last()?, 1);
         segment.commit(offsets).ok()?;
-        self.vacant.pop()
+        self.vacant.pop().inspect(|page| self.ledger.take(page.addresses()))
     }
 
     fn grow(&mut self, depot: &Arc<Depot>) -> Option<()> {
@@ -140,7 +150,7 @@ impl Segments {
     /// Gives pages to the system, with one call for each run of them.
     pub fn give_back(&mut self, pages: impl Iterator<Item = Page>) {
         let before = self.vacant.len();
-        self.vacant.extend(pages);
+        self.vacant.extend(pages.inspect(|page| self.ledger.give_back(page.addresses())));
         self.vacant[before..].sort_unstable_by_key(|page| page.0.page());
         // Headers part the segments, so a run lies within one.
         for run in self.vacant[before..].chunk_by(|a, b| a.0.page() + 1 == b.0.page()) {
@@ -163,7 +173,9 @@ impl Segments {
     /// # Safety
     /// No block or page may be used again, and the caller must hold a reference of its own to the depot.
     pub unsafe fn release(&mut self) {
-        for segment in std::mem::take(self).all {
+        self.ledger.discard(|_| false);
+        self.vacant = Vec::new();
+        for segment in std::mem::take(&mut self.all) {
             // SAFETY: the header was written, and nothing can reach it now.
             unsafe { segment.start().cast::<Header>().drop_in_place() }
         }

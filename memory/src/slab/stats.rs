@@ -1,16 +1,19 @@
 //! What a slab reports about itself.
 
-use super::class::CLASSES;
+use super::{Slab, class::CLASSES};
+use crate::{Counters, Measured, Part, stats::deref_to_counters};
 
-/// A snapshot of a [`Slab`](super::Slab). It is exact if no other thread is using the slab.
+/// The [`Counters`] of a [`Slab`], which it dereferences to, and those of its classes. They are exact if
+/// no other thread is using the slab.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SlabStats {
+    /// The sums over the classes and the large requests, so `peak` is as if all had peaked together.
+    /// `retained` also has the empty pages that no class holds.
+    pub counters: Counters,
     pub(super) classes: [ClassStats; CLASSES],
-    /// The requests that went to the global allocator.
-    pub large: LargeStats,
-    /// The bytes of the pages that the slab holds, in use or not.
-    pub committed: usize,
+    /// The requests above [`Slab::LARGEST_CLASS`]. Each goes to the global allocator, and is a fallback.
+    pub large: Counters,
     /// The threads that have a cache.
     pub threads: usize,
 }
@@ -20,34 +23,33 @@ impl SlabStats {
     pub fn classes(&self) -> &[ClassStats] {
         &self.classes
     }
-
-    /// The bytes in use: whole blocks, and large requests.
-    pub fn used(&self) -> usize {
-        self.classes.iter().map(|class| class.used * class.size).sum::<usize>() + self.large.used
-    }
 }
 
-/// The blocks of one size.
+/// The [`Counters`] of the blocks of one size, which it dereferences to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ClassStats {
+    /// Each growth is a page. `peak` is sampled at each refill of a cache, each frame's end and each
+    /// snapshot, so it can miss a brief rise that the caches covered.
+    pub counters: Counters,
     /// The bytes in each block.
     pub size: usize,
-    /// The blocks in use.
-    pub used: usize,
-    /// The most blocks seen in use. It is sampled at each refill of a cache, each frame's end and each
-    /// snapshot, so it can miss a brief rise that the caches covered.
-    pub peak: usize,
 }
 
-/// The requests above [`Slab::LARGEST_CLASS`](super::Slab::LARGEST_CLASS).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct LargeStats {
-    /// How many have ever been granted.
-    pub requests: usize,
-    /// The bytes in use.
-    pub used: usize,
-    /// The most bytes that have been in use.
-    pub peak: usize,
+deref_to_counters!(SlabStats, ClassStats);
+
+impl Measured for Slab {
+    fn path() -> String {
+        "slab".into()
+    }
+
+    fn counters(&self) -> Counters {
+        self.stats().counters
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(Part, Counters)) {
+        let stats = self.stats();
+        stats.classes.iter().for_each(|class| visit(Part::Class(class.size), class.counters));
+        visit(Part::Large, stats.large);
+    }
 }

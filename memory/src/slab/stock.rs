@@ -23,6 +23,8 @@ pub(super) struct Stock {
     blocks: usize,
     /// The highest use that has been seen.
     pub peak: usize,
+    pub growths: u64,
+    pub refusals: u64,
     /// The most blocks that were out at once in this frame.
     demand: usize,
     recent: RecentPeak,
@@ -38,6 +40,8 @@ impl Stock {
             free: Vec::new(),
             blocks: 0,
             peak: 0,
+            growths: 0,
+            refusals: 0,
             demand: 0,
             recent: RecentPeak::new(trim, now),
             frames_to_rest: 0,
@@ -70,6 +74,7 @@ impl Stock {
             return Err(page);
         }
         self.blocks += self.per_page();
+        self.growths += 1;
         self.free.extend(page.into_blocks(self.class).rev());
         Ok(())
     }

@@ -1,9 +1,23 @@
-//! Counters: the allocators' own, and those of the global allocator.
+//! Counters, and the ways to see them: reports, Tracy, and the count of the global allocator's calls.
 
 mod arena;
+mod counters;
 mod counting;
+mod measured;
 mod pool;
+mod report;
+pub(crate) mod tracy;
+mod users;
 
 pub use arena::ArenaStats;
+pub(crate) use counters::deref_to_counters;
+pub use counters::{Counter, Counters};
 pub use counting::{CountingAllocator, HeapCalls};
+pub(crate) use measured::typed_path;
+pub use measured::{Measured, Part};
 pub use pool::PoolStats;
+pub use report::{AllocatorReport, MemoryReport, PartReport, Suggestion, Unit};
+#[doc(hidden)]
+pub use tracy::{Zone, ZoneSite};
+pub(crate) use users::{MOST_USERS, Overrun, Users};
+pub use users::{Share, User};

@@ -14,6 +14,7 @@ use crate::{
     PageSettings, Shortage,
     pages::{Pages, Reservation},
     stack::Span,
+    stats::tracy::Ledger,
 };
 
 pub(super) struct Block {
@@ -21,6 +22,7 @@ pub(super) struct Block {
     rows: [Row; 2],
     /// By slot.
     spots: Vec<Option<Spot>>,
+    pub ledger: Ledger,
 }
 
 struct Spot {
@@ -45,11 +47,11 @@ impl Window {
 }
 
 impl Block {
-    pub fn new(capacity: usize, settings: PageSettings) -> Result<Self, Shortage> {
+    pub fn new(capacity: usize, settings: PageSettings, ledger: Ledger) -> Result<Self, Shortage> {
         let pages = Pages::new(capacity, 1, settings)?;
         let start = pages.start().addr().get();
         let rows = End::BOTH.map(|end| Row::new(end, start..start + capacity));
-        Ok(Self { pages, rows, spots: Vec::new() })
+        Ok(Self { pages, rows, spots: Vec::new(), ledger })
     }
 
     pub fn row(&self, end: End) -> &Row {
@@ -58,6 +60,10 @@ impl Block {
 
     pub fn committed(&self) -> usize {
         self.pages.committed()
+    }
+
+    pub fn committed_below(&self, offset: usize) -> usize {
+        self.pages.committed_below(offset)
     }
 
     /// The offsets between the two ends.
@@ -78,6 +84,7 @@ impl Block {
         self.pages.commit(offsets.clone())?;
         self.spots.resize_with(self.spots.len().max(slot + 1), || None);
         self.rows[end as usize].insert(entry);
+        self.ledger.take(self.pages.addresses(&offsets));
         self.spots[slot] = Some(Spot { end, depth, offsets, lent: false });
         Ok(())
     }
@@ -98,7 +105,10 @@ impl Block {
     /// If they are lent.
     pub fn remove(&mut self, slot: usize) {
         assert!(!self.is_lent(slot));
-        if let Some(Spot { end, depth, .. }) = self.spots.get_mut(slot).and_then(Option::take) {
+        if let Some(Spot { end, depth, offsets, .. }) =
+            self.spots.get_mut(slot).and_then(Option::take)
+        {
+            self.ledger.give_back(self.pages.addresses(&offsets));
             let row = &mut self.rows[end as usize];
             row.remove(row.index_from(depth));
         }
@@ -171,6 +181,8 @@ impl Block {
         // SAFETY: both ranges are committed, and the row has checked that no other entry has any of
         // the new one. `&mut self` rules out views, and the copy allows for overlap.
         unsafe { start.add(spot.offsets.start).copy_to(start.add(to.start), to.len()) };
+        self.ledger.give_back(self.pages.addresses(&spot.offsets));
+        self.ledger.take(self.pages.addresses(&to));
         (spot.depth, spot.offsets) = (depth, to);
         Ok(())
     }

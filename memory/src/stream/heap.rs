@@ -6,14 +6,20 @@ use bytemuck::Pod;
 use web_time::Instant;
 
 use super::{
-    End, LoadFinished, Marker, Placement, Segment, SegmentData, StreamSettings, StreamStats,
+    End, LoadFinished, Marker, Placement, Segment, SegmentData, StreamSettings,
     block::Block,
     compact::Compactor,
     load::Loads,
     segment::Id,
     slots::{Content, Slots},
+    stats::History,
 };
-use crate::{OutOfMemory, Shortage, Trim, pages::RecentPeak};
+use crate::{
+    Measured, OutOfMemory, Shortage, Trim,
+    pages::RecentPeak,
+    stats::tracy::{Ledger, Plots},
+    zone,
+};
 
 /// Freeing pages takes about as long as copying them, so delayed trimming gives back at most this in a
 /// frame, and that counts against the compaction budget.
@@ -48,8 +54,8 @@ pub struct StreamingHeap {
     /// Whether compaction, and trimming, may find something to do. An idle frame searches for neither.
     may_compact: bool,
     may_trim: bool,
-    moved: u64,
-    refusals: u64,
+    pub(super) history: History,
+    plots: Plots,
 }
 
 impl StreamingHeap {
@@ -60,7 +66,7 @@ impl StreamingHeap {
 
     /// A heap with these settings, unless the system refuses its address space.
     pub fn new(settings: StreamSettings) -> Result<Self, OutOfMemory> {
-        let block = Block::new(settings.capacity, settings.pages)
+        let block = Block::new(settings.capacity, settings.pages, Ledger::new(Self::path))
             .map_err(|shortage| out_of_memory(settings.capacity, 0, shortage))?;
         Ok(Self {
             id: Id::next(),
@@ -73,8 +79,8 @@ impl StreamingHeap {
             frame_peak: 0,
             may_compact: false,
             may_trim: false,
-            moved: 0,
-            refusals: 0,
+            history: History::default(),
+            plots: Plots::new(Self::path),
         })
     }
 
@@ -119,15 +125,20 @@ impl StreamingHeap {
     ) -> Result<Segment<[T]>, OutOfMemory> {
         const { assert!(size_of::<T>() > 0, "a segment cannot hold zero-sized values") };
         if bytes > 0 {
+            let committed = self.block.committed();
             let placed = Layout::from_size_align(bytes, align.max(align_of::<T>()))
                 .map_err(|_| Shortage::Overflow)
                 .and_then(|layout| self.block.place(self.slots.next_index(), end, layout));
+            let used = self.settings.capacity - self.block.middle().len();
+            let counters = &mut self.history.ends[end as usize];
             if let Err(shortage) = placed {
-                self.refusals += 1;
-                let used = self.settings.capacity - self.block.middle().len();
+                counters.refusals += 1;
                 return Err(out_of_memory(bytes, used, shortage));
             }
-            self.frame_peak = self.frame_peak.max(self.stats().live());
+            counters.growths += u64::from(self.block.committed() > committed);
+            counters.peak = counters.peak.max(self.block.row(end).top());
+            self.history.peak = self.history.peak.max(used);
+            self.frame_peak = self.frame_peak.max(self.live());
             self.may_compact = true;
         }
         Ok(self.slots.insert(end, content))
@@ -232,8 +243,11 @@ impl StreamingHeap {
     /// Does a frame's upkeep: collects the loads that have stopped, compacts within the budget, and
     /// trims. Returns each load that has finished since the last call. It neither waits nor allocates.
     pub fn update(&mut self) -> impl ExactSizeIterator<Item = LoadFinished> + '_ {
+        zone!("memory: update stream");
+        self.plots.plot(|| self.counters());
+        self.block.ledger.catch_up();
         self.collect_loads();
-        let live = self.stats().live();
+        let live = self.live();
         let kept = self.recent.observe(mem::replace(&mut self.frame_peak, live), Instant::now());
         let trim = self.settings.pages.trim();
         let excess = self.block.committed().saturating_sub(kept);
@@ -242,8 +256,9 @@ impl StreamingHeap {
             Trim::AtOnce | Trim::Never => 0,
         };
         if self.may_compact {
+            zone!("memory: compact");
             let budget = self.settings.compaction_budget;
-            self.moved += self.compactor.step(&mut self.block, budget, trimmed) as u64;
+            self.history.moved += self.compactor.step(&mut self.block, budget, trimmed) as u64;
             self.may_compact = self.compactor.is_under_way();
             self.may_trim = true;
         }
@@ -265,12 +280,13 @@ impl StreamingHeap {
     /// Closes every hole now, whatever the budget, and returns the bytes moved. A segment that is
     /// loading stays where it is, and so may leave a hole beneath it.
     pub fn compact(&mut self) -> usize {
+        zone!("memory: compact");
         let most_committed = match self.settings.pages.trim() {
             Trim::After(_) | Trim::AtOnce => self.block.committed(),
             Trim::Never => usize::MAX,
         };
         let moved = self.compactor.finish(&mut self.block, most_committed);
-        self.moved += moved as u64;
+        self.history.moved += moved as u64;
         self.note_change();
         moved
     }
@@ -285,18 +301,8 @@ impl StreamingHeap {
         self.settings
     }
 
-    /// The heap's counters.
-    pub fn stats(&self) -> StreamStats {
-        StreamStats {
-            capacity: self.settings.capacity,
-            level: self.block.row(End::Level).stats(),
-            character: self.block.row(End::Character).stats(),
-            free: self.block.middle().len(),
-            committed: self.block.committed(),
-            loads: self.loads.len(),
-            moved: self.moved,
-            refusals: self.refusals,
-        }
+    fn live(&self) -> usize {
+        End::BOTH.iter().map(|&end| self.block.row(end).stats().live).sum()
     }
 }
 

@@ -5,7 +5,7 @@
 use std::{alloc::Layout, collections::VecDeque, ops::Range};
 
 use super::{End, EndStats};
-use crate::stack::padding;
+use crate::{Counters, stack::padding};
 
 /// A segment's claim on the block. It is never empty.
 #[derive(Clone, Copy, Debug)]
@@ -41,9 +41,12 @@ impl Row {
         &self.entries
     }
 
+    /// Of the counters, a row knows only `used`.
+    #[inline]
     pub fn stats(&self) -> EndStats {
         let Self { live, stranded, .. } = *self;
-        EndStats { used: self.top(), live, stranded, segments: self.entries.len() }
+        let counters = Counters { used: self.top(), ..Counters::default() };
+        EndStats { counters, live, stranded, segments: self.entries.len() }
     }
 
     /// The depth after the last entry.

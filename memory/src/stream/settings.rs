@@ -8,7 +8,7 @@ use crate::PageSettings;
 /// use bevy_frame_memory::{StreamSettings, StreamingHeap};
 ///
 /// let settings = StreamSettings { compaction_budget: 8 << 20, ..StreamSettings::with_capacity(1 << 30) };
-/// assert_eq!(StreamingHeap::new(settings).unwrap().stats().committed, 0);
+/// assert_eq!(StreamingHeap::new(settings).unwrap().stats().retained, 0);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StreamSettings {

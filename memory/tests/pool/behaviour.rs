@@ -104,7 +104,7 @@ fn parallel_passes_and_spawns_give_the_same_pool_on_any_number_of_threads() {
     };
     for when_full in [WhenFull::Grow, WhenFull::ReplaceOldest] {
         let alone = run(1, when_full);
-        assert!(alone.1.len > 10_000 && alone.1.growths + alone.1.replacements > 0);
+        assert!(alone.1.len > 10_000 && alone.1.growths + alone.1.fallbacks > 0);
         assert!(run(2, when_full) == alone && run(8, when_full) == alone);
     }
 }

@@ -114,7 +114,7 @@ impl Trial {
         assert!(self.dead.iter().all(|&handle| self.pool.remove(handle).is_none()));
         let stats = self.pool.stats();
         assert_eq!(
-            (stats.len, (stats.refusals, stats.replacements, stats.peak)),
+            (stats.len, (stats.refusals, stats.fallbacks, stats.peak_len)),
             (self.live.len(), self.counted)
         );
     }

@@ -20,7 +20,7 @@ fn values_are_dropped_once_whether_with_the_box_or_after_leaving_it() {
     drop(slab.boxed(log.token(1)));
     drop(slab.boxed_from_fn(2, |index| log.token(2 + index as u32)));
     let inner = SlabBox::into_inner(slab.boxed(log.token(4)));
-    assert_eq!((log.take(), slab.stats().used()), (vec![1, 2, 3], 0));
+    assert_eq!((log.take(), slab.stats().used), (vec![1, 2, 3], 0));
     drop(inner);
     assert_eq!(log.take(), [4]);
 }
@@ -34,7 +34,7 @@ fn a_panicking_destructor_or_initialiser_loses_no_value_and_no_memory() {
         assert_eq!(log.take().len(), len);
         let item = |index| if index == 2 { panic!("no more") } else { log.token(index as u32) };
         assert_eq!(panic_message(|| slab.boxed_from_fn(len, item)), "no more");
-        assert_eq!((log.take(), slab.stats().used()), (vec![0, 1], 0));
+        assert_eq!((log.take(), slab.stats().used), (vec![0, 1], 0));
     }
 }
 
@@ -46,7 +46,7 @@ fn empty_and_over_aligned_values_are_aligned() {
             struct Aligned<T>(T);
             let slab = Slab::default();
             let empty = slab.boxed(Aligned(()));
-            assert_eq!(slab.stats().committed + slab.stats().large.requests, 0);
+            assert_eq!(slab.stats().counters, Default::default());
             let full: Vec<_> = (0..100).map(|_| slab.boxed(Aligned([0_u8; 70]))).collect();
             let addresses = full.iter().map(|value| (&raw const value.0).addr());
             assert!(addresses.chain([(&raw const empty.0).addr()]).all(|address| address.is_multiple_of($align)));
@@ -62,7 +62,7 @@ fn large_requests_go_to_the_heap_and_are_counted() {
     drop((slab.boxed([0_u8; 2049]), slab.boxed_slice(&[0_u8; 5000])));
     let _kept = slab.boxed([0_u8; 3000]);
     let large = slab.stats().large;
-    assert_eq!((large.requests, large.used, large.peak), (3, 3000, 7049));
+    assert_eq!((large.fallbacks, large.used, large.peak), (3, 3000, 7049));
 }
 
 #[test]
@@ -73,8 +73,10 @@ fn each_class_reports_its_use_and_peak() {
     let _other = slab.boxed(0_u8);
     let stats = slab.stats();
     let active: Vec<_> = stats.classes().iter().filter(|class| class.peak > 0).collect();
-    assert!(active.iter().map(|class| (class.size, class.used)).eq([(16, 1), (48, 7)]));
-    assert!((9_400..=10_000).contains(&active[1].peak), "{active:?}");
+    assert!(
+        active.iter().map(|class| (class.size, class.used / class.size)).eq([(16, 1), (48, 7)])
+    );
+    assert!((9_400..=10_000).contains(&(active[1].peak / 48)), "{active:?}");
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn a_vector_grows_through_the_classes_to_the_heap_and_shrinks_back() {
         numbers.shrink_to_fit();
         assert!(numbers.iter().copied().eq(0..len));
     }
-    assert_eq!(slab.stats().used(), 0);
+    assert_eq!(slab.stats().used, 0);
 }
 
 /// Only Miri sees a pointer that is used beyond its value: the box's covers just ten bytes.

@@ -27,7 +27,7 @@ fn check_use(slab: &Slab, index: usize, live: &[Entry]) {
             None => large += len,
         }
     }
-    assert!(stats.classes().iter().map(|class| class.used).eq(used));
+    assert!(stats.classes().iter().map(|class| class.used / class.size).eq(used));
     assert_eq!(stats.large.used, large);
 }
 
@@ -77,7 +77,7 @@ fn run(seed: u64) {
     drop(live);
     for slab in &mut slabs {
         slab.trim();
-        assert_eq!(slab.stats().committed, 0);
+        assert_eq!(slab.stats().retained, 0);
     }
     drop(to_worker);
     worker.join().unwrap().unwrap();

@@ -18,12 +18,12 @@ fn app_with_paths() -> App {
 #[test]
 fn despawning_frees_the_blocks_and_the_plugin_trims_their_pages() {
     let mut app = app_with_paths();
-    assert_eq!(app.world().resource::<Slab>().stats().used(), 256_000);
+    assert_eq!(app.world().resource::<Slab>().stats().used, 256_000);
     app.add_systems(Update, |paths: Query<Entity, With<Path>>, mut commands: Commands| {
         paths.iter().for_each(|entity| commands.entity(entity).despawn());
     });
     (0..5).for_each(|_| app.update());
-    assert_eq!(app.world().resource::<Slab>().stats().committed, 0);
+    assert_eq!(app.world().resource::<Slab>().stats().retained, 0);
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn a_busy_thread_reuses_what_an_idle_one_has_freed() {
     idle.install(|| drop(fill(&slab, 4 * MB)));
     let _boxes = fill(&slab, 4 * MB);
     assert_eq!(slab.stats().threads, 2);
-    assert!(slab.stats().committed < 4 * MB + MB / 4);
+    assert!(slab.stats().retained < 4 * MB + MB / 4);
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn an_idle_thread_keeps_no_page_from_being_trimmed() {
     fastrand::Rng::with_seed(1).shuffle(&mut boxes);
     idle.install(|| drop(boxes));
     (0..4).for_each(|_| slab.end_frame());
-    assert_eq!(slab.stats().committed, 0);
+    assert_eq!(slab.stats().retained, 0);
     assert_eq!(*idle.install(|| slab.boxed([2_u8; 64])), [2; 64]);
 }
 
@@ -40,7 +40,7 @@ fn threads_that_exit_give_their_caches_back() {
     for _ in 0..50 {
         thread::scope(|scope| scope.spawn(|| drop(slab.boxed([0_u8; 2048]))).join().unwrap());
     }
-    assert_eq!((slab.stats().threads, slab.stats().committed), (0, 64 << 10));
+    assert_eq!((slab.stats().threads, slab.stats().retained), (0, 64 << 10));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn destructors_of_thread_locals_can_allocate_and_free() {
         AFTER.set(Some(Late(shared, boxes)));
     };
     thread::spawn(work).join().unwrap();
-    assert_eq!((slab.stats().used(), slab.stats().threads), (0, 0));
+    assert_eq!((slab.stats().used, slab.stats().threads), (0, 0));
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn threads_that_swap_boxes_never_share_a_block() {
         }
     });
     drop(shelf);
-    assert_eq!(slab.stats().used(), 0);
+    assert_eq!(slab.stats().used, 0);
 }
 
 #[test]

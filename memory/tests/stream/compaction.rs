@@ -83,5 +83,5 @@ fn compacting_into_trimmed_holes_takes_no_more_memory() {
     segments.into_iter().step_by(2).for_each(|segment| _ = heap.unload(segment));
     assert_eq!(heap.trim(), 8 * MB);
     assert!(heap.compact() > 0);
-    assert_eq!(heap.stats().committed, 8 * MB);
+    assert_eq!(heap.stats().retained, 8 * MB);
 }

@@ -86,6 +86,6 @@ fn only_starting_a_load_allocates() {
     assert!(loads.iter().all(|&load| heap(&mut app).get(load).unwrap() == bytes));
     assert_eq!(heap(&mut app).clear(End::Level) + heap(&mut app).clear(End::Character), 4);
     app.update();
-    assert_eq!(heap(&mut app).stats().committed, 0);
+    assert_eq!(heap(&mut app).stats().retained, 0);
     assert_eq!(HEAP.calls().allocations, before);
 }

@@ -10,8 +10,8 @@ use web_time::Instant;
 
 use super::block::Block;
 use crate::{
-    ArenaStats, FrameSettings, Limit, OutOfMemory, PageSettings, Shortage, pages::RecentPeak,
-    stack::Span,
+    ArenaStats, Counters, FrameSettings, Limit, OutOfMemory, PageSettings, Shortage,
+    pages::RecentPeak, stack::Span,
 };
 
 const SMALLEST_BLOCK: usize = 256 << 10;
@@ -68,6 +68,8 @@ pub(super) struct Blocks {
     /// The size of the blocks that this frame started with, if it has outgrown them.
     outgrown: Option<usize>,
     growths: u64,
+    /// Requests that made the blocks grow within a frame.
+    fallbacks: u64,
 }
 
 impl Blocks {
@@ -82,6 +84,7 @@ impl Blocks {
             most_used: 0,
             outgrown: None,
             growths: 0,
+            fallbacks: 0,
         };
         let len = settings.limit.bytes().unwrap_or(settings.reserve);
         if len > 0 && blocks.add(len).is_none() {
@@ -144,6 +147,11 @@ impl Blocks {
         }
     }
 
+    /// Whether `address` is in a block that outlasts the frame.
+    pub fn is_pinned(&self, address: usize) -> bool {
+        self.index_of(address).is_some_and(|index| self.slots[index].pins > 0)
+    }
+
     pub fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
         OutOfMemory {
             requested,
@@ -164,15 +172,15 @@ impl Blocks {
     }
 
     pub fn stats(&self) -> ArenaStats {
-        ArenaStats {
+        let counters = Counters {
             used: self.used,
             retained: self.slots.iter().map(|slot| slot.block.resident()).sum(),
-            reserved: self.reserved(),
             limit: self.settings.limit.bytes(),
             growths: self.growths,
-
-            ..ArenaStats::default()
-        }
+            fallbacks: self.fallbacks,
+            ..Counters::default()
+        };
+        ArenaStats { counters, reserved: self.reserved(), ..ArenaStats::default() }
     }
 
     /// Frees everything in the blocks that are not pinned, and fits them to the recent peak, which
@@ -244,6 +252,7 @@ impl Blocks {
             .find_map(|len| self.add(len)?.block.draw(layout, preferred));
         let span = span.ok_or_else(|| self.shortage(layout.size(), Shortage::System))?;
         self.outgrown.get_or_insert(unpinned);
+        self.fallbacks += 1;
         Ok(span)
     }
 

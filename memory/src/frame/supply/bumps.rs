@@ -5,7 +5,7 @@ use std::mem;
 use bumpalo::Bump;
 use web_time::Instant;
 
-use crate::{ArenaStats, Trim, pages::RecentPeak};
+use crate::{ArenaStats, Counters, Trim, pages::RecentPeak};
 
 /// An arena that holds no more than this is not worth trimming.
 const SMALL: usize = 64 << 10;
@@ -51,7 +51,8 @@ impl Bumps {
         LentBump { bump, held_when_lent }
     }
 
-    pub fn take_back(&mut self, LentBump { mut bump, held_when_lent }: LentBump) {
+    /// Returns the bytes that were left in it.
+    pub fn take_back(&mut self, LentBump { mut bump, held_when_lent }: LentBump) -> usize {
         let used: usize = bump.iter_allocated_chunks().map(<[_]>::len).sum();
         bump.reset();
         let held = bump.allocated_bytes();
@@ -63,6 +64,7 @@ impl Bumps {
             self.idle
                 .insert(self.idle.partition_point(|idle| idle.allocated_bytes() <= held), bump);
         }
+        used
     }
 
     pub fn end_frame(&mut self, now: Instant) {
@@ -80,12 +82,8 @@ impl Bumps {
 
     pub fn stats(&self) -> ArenaStats {
         let held = self.idle.iter().map(Bump::allocated_bytes).sum();
-        ArenaStats {
-            used: self.used,
-            retained: held,
-            reserved: held,
-            growths: self.growths,
-            ..ArenaStats::default()
-        }
+        let Self { used, growths, .. } = *self;
+        let counters = Counters { used, retained: held, growths, ..Counters::default() };
+        ArenaStats { counters, reserved: held, ..ArenaStats::default() }
     }
 }

@@ -25,8 +25,9 @@ use self::{
 };
 use super::{FrameSettings, Limit};
 use crate::{
-    ArenaStats, OutOfMemory, PageSettings, Shortage,
+    ArenaStats, Counters, OutOfMemory, PageSettings, Share, Shortage, User,
     stack::{DropList, Span},
+    stats::{MOST_USERS, Overrun, Users, tracy::Ledger},
 };
 
 pub(super) use block::CACHE_LINE;
@@ -60,13 +61,13 @@ struct State {
     peak: usize,
     overruns: u64,
     refusals: u64,
+    users: Users,
+    ledger: Ledger,
 }
 
 /// What a reset learnt of the frame that it ended.
-#[derive(Clone, Copy, Default)]
 pub(super) struct FrameEnd {
-    /// What the frame needed, if that was over the budget.
-    pub overrun: Option<usize>,
+    pub overrun: Option<Overrun>,
     /// The most that this supply has needed within the trimming delay.
     pub recent_peak: usize,
 }
@@ -85,20 +86,32 @@ impl Supply {
         name: &'static str,
         settings: FrameSettings,
         epoch: Epoch,
+        ledger: Ledger,
     ) -> Result<Self, OutOfMemory> {
-        Self::owned_by(Owner::arena(name), settings, epoch)
+        Self::owned_by(Owner::arena(name), settings, epoch, Users::with_room(MOST_USERS), ledger)
     }
 
     /// The supply of a scratch stack, which makes no handles.
-    pub fn for_stack(bytes: usize, pages: PageSettings) -> Result<Self, OutOfMemory> {
+    pub fn for_stack(
+        bytes: usize,
+        pages: PageSettings,
+        ledger: Ledger,
+    ) -> Result<Self, OutOfMemory> {
         let PageSettings { trim, prefault, huge_pages } = pages;
         let owner =
             Owner { name: "a scratch stack", setting: "ScratchStack::with_capacity", huge_pages };
         let limit = if prefault { Limit::Strict(bytes) } else { Limit::Hard(bytes) };
-        Self::owned_by(owner, FrameSettings { limit, trim, ..Default::default() }, Epoch::NEVER)
+        let settings = FrameSettings { limit, trim, ..Default::default() };
+        Self::owned_by(owner, settings, Epoch::NEVER, Users::with_room(0), ledger)
     }
 
-    fn owned_by(owner: Owner, settings: FrameSettings, epoch: Epoch) -> Result<Self, OutOfMemory> {
+    fn owned_by(
+        owner: Owner,
+        settings: FrameSettings,
+        epoch: Epoch,
+        users: Users,
+        ledger: Ledger,
+    ) -> Result<Self, OutOfMemory> {
         let now = Instant::now();
         let supply = Self(Mutex::new(State {
             epoch,
@@ -109,6 +122,8 @@ impl Supply {
             peak: 0,
             overruns: 0,
             refusals: 0,
+            users,
+            ledger,
         }));
         // Some systems allocate at a mutex's first use, which strict mode allows only now.
         drop(lock(&supply.0));
@@ -134,8 +149,12 @@ impl Supply {
 
         let needed = state.frame_peak();
         state.peak = state.peak.max(needed);
-        let overran = state.budget.is_some_and(|budget| needed > budget);
-        state.overruns += u64::from(overran);
+        let passed = state.budget.filter(|&budget| needed > budget);
+        let overrun = passed.map(|budget| Overrun::new(needed, budget, &state.users));
+        state.overruns += u64::from(overrun.is_some());
+        let State { users, ledger, blocks, .. } = &mut *state;
+        users.end_frame();
+        ledger.discard(|address| blocks.is_pinned(address));
 
         let now = Instant::now();
         state.bumps.end_frame(now);
@@ -147,7 +166,7 @@ impl Supply {
         if let Some(panic) = panic {
             panic.resume();
         }
-        FrameEnd { overrun: overran.then_some(needed), recent_peak }
+        FrameEnd { overrun, recent_peak }
     }
 
     /// Ends the frame for good. Its blocks are freed when the last owned lease lets go of the supply.
@@ -181,19 +200,41 @@ impl Supply {
         }
     }
 
+    fn take_back(&self, user: User, span: Span) {
+        let mut state = lock(&self.0);
+        state.users.refund(user, span.len());
+        state.ledger.give_back(span.addresses());
+        state.blocks.give_back(span);
+    }
+
     pub fn stats(&self) -> ArenaStats {
         let state = lock(&self.0);
         let stats = state.blocks.stats().plus(state.bumps.stats());
-        ArenaStats {
-            peak: state.peak.max(state.frame_peak()),
-            overruns: state.overruns,
-            refusals: state.refusals,
-            ..stats
+        let (frame_peak, refusals) = (state.frame_peak(), state.refusals);
+        let counters = Counters { peak: state.peak.max(frame_peak), refusals, ..stats.counters };
+        ArenaStats { counters, frame_peak, overruns: state.overruns, ..stats }
+    }
+
+    /// `visit` runs under the lock, so it must not use the supply.
+    pub fn shares(&self, visit: impl FnMut(Share)) {
+        lock(&self.0).users.shares().for_each(visit);
+    }
+
+    /// See `Ledger::catch_up`. Without Tracy it takes no lock.
+    #[inline]
+    pub fn catch_up(&self) {
+        if size_of::<Ledger>() > 0 {
+            lock(&self.0).ledger.catch_up();
         }
     }
 }
 
 impl State {
+    fn charge(&mut self, user: User, span: &Span) {
+        self.users.charge(user, span.len());
+        self.ledger.take(span.addresses());
+    }
+
     fn frame_peak(&self) -> usize {
         self.blocks.frame_peak() + self.bumps.used()
     }
@@ -204,26 +245,30 @@ impl State {
 pub(super) struct Source<'m> {
     pub supply: &'m Supply,
     pub holder: Option<&'m Holder>,
+    pub user: User,
 }
 
 impl Source<'_> {
     /// A span in which `layout` fits, with `extra` room if it is at hand.
     pub fn draw(self, layout: Layout, extra: Extra) -> Result<Span, OutOfMemory> {
         let mut held = self.holder.map(|holder| lock(&holder.0));
-        lock(&self.supply.0).blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0))
+        let mut state = lock(&self.supply.0);
+        let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
+        span.inspect(|span| state.charge(self.user, span))
     }
 
     /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so
     /// lie in the same block as it.
     pub fn draw_at(self, address: usize, needed: usize, extra: Extra) -> Option<Span> {
-        lock(&self.supply.0).blocks.draw_at(address, needed, extra)
+        let mut state = lock(&self.supply.0);
+        state.blocks.draw_at(address, needed, extra).inspect(|span| state.charge(self.user, span))
     }
 
     /// Makes bytes that were drawn here available to other lanes.
     #[inline]
     pub fn give_back(self, span: Span) {
         if !span.is_empty() {
-            lock(&self.supply.0).blocks.give_back(span);
+            self.supply.take_back(self.user, span);
         }
     }
 
@@ -257,6 +302,8 @@ impl Source<'_> {
     }
 
     pub fn return_bump(self, bump: LentBump) {
-        lock(&self.supply.0).bumps.take_back(bump);
+        let mut state = lock(&self.supply.0);
+        let used = state.bumps.take_back(bump);
+        state.users.charge(self.user, used);
     }
 }

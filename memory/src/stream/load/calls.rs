@@ -14,7 +14,7 @@ use super::{
     Load, LoadError, LoadFailure, LoadFinished, LoadSink, Progress, SegmentState, discard,
     job::Job, sink::Transfer,
 };
-use crate::{Placement, Segment, StreamingHeap, stream::slots::Content};
+use crate::{Placement, Segment, StreamingHeap, stream::slots::Content, zone};
 
 impl StreamingHeap {
     /// Starts reading a file into a new segment, in the background. The space is taken now, and the
@@ -115,6 +115,7 @@ impl StreamingHeap {
     /// The next [`Self::update`] still reports it. For a segment that is ready, it returns at once.
     pub fn wait<T: ?Sized>(&mut self, segment: Segment<T>) -> Result<(), LoadError> {
         if let Some(index) = self.loads.index_of(segment.cast()) {
+            zone!("memory: wait for load");
             let job = &self.loads.running[index].job;
             job.queue.finish(job);
             self.collect(index);

@@ -16,7 +16,7 @@ use super::{
     queue::{Phase, Queue},
     sink::Transfer,
 };
-use crate::stream::block::Window;
+use crate::{stream::block::Window, zone};
 
 pub(super) type Work = Pin<Box<dyn Future<Output = io::Result<()>> + Send>>;
 
@@ -55,6 +55,7 @@ impl Job {
 
     /// Polls the work once, which reads one chunk. It is ready when the outcome has been stored.
     pub fn step(self: &Arc<Self>) -> Poll<()> {
+        zone!("memory: load");
         let mut slot = lock(&self.work);
         // The work moves into the closure, so that a panic in its destructor is caught too.
         let polled = catch_unwind(AssertUnwindSafe(|| {
