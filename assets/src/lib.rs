@@ -1,6 +1,6 @@
-//! The two rigs that `anim_demo` embeds, as binary glTF 2.0.
+//! The two rigs that `anim_demo` embeds, as binary glTF 2.0, and the graphs that they play.
 //!
-//! Each file holds one skin and one mesh primitive, with normals and vertex colours and no textures.
+//! Each rig holds one skin and one mesh primitive, with normals and vertex colours and no textures.
 //! A rig is in metres, stands on `y = 0` and faces +Z. Its rest pose is its bind pose.
 //!
 //! Clips play in place. A channel that moves has 30 linear keys a second, one that holds still has
@@ -8,7 +8,7 @@
 //! with. `Walk` and `Run` are one stride each, from the moment that `Foot.L` lands, so they blend in
 //! phase.
 //!
-//! The files are generated. After changing the program in `examples/generate`, rewrite them with:
+//! The rigs are generated. After changing the program in `examples/generate`, rewrite them with:
 //!
 //! ```text
 //! cargo run -p anim_demo_assets --example generate
@@ -42,6 +42,12 @@ pub const HUMANOID: &[u8] = include_bytes!("../rigs/humanoid.glb");
 /// | `Run` | 0.6 |
 /// | `Roar` | 2.2, once, from standing to standing |
 pub const CREATURE: &[u8] = include_bytes!("../rigs/creature.glb");
+
+/// The graph file for [`HUMANOID`]. Its parameters are `gait`, `action` and `gesture`, in that order.
+pub const HUMANOID_GRAPH: &str = include_str!("../graphs/humanoid.ron");
+
+/// The graph file for [`CREATURE`]. Its parameters are `gait` and `action`, in that order.
+pub const CREATURE_GRAPH: &str = include_str!("../graphs/creature.ron");
 
 /// How fast to move a character, in metres a second, so that its planted feet do not slide.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,7 +11,7 @@ mod hierarchy;
 mod skeleton;
 
 use crate::{
-    rig::{ClipsWriter, Rig},
+    rig::{ClipsWriter, MOST_REACH, Rig},
     source::{SourceClip, SourceModel},
 };
 use hierarchy::Hierarchy;
@@ -54,6 +54,5 @@ pub fn bake(model: &SourceModel) -> Result<Rig, BakeError> {
         clip_names: model.clips.iter().map(|clip| clip.name.clone()).collect(),
         layout,
     };
-    // This leaves room to square a distance, and to place the model in a crowd.
-    if rig.reach(rig.clip_ids()) < 1e15 { Ok(rig) } else { Err(BakeError::Overflow) }
+    if rig.reach(rig.clip_ids(), &[]) < MOST_REACH { Ok(rig) } else { Err(BakeError::Overflow) }
 }

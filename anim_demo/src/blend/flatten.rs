@@ -20,6 +20,14 @@ pub(super) struct Sample<'a> {
     pub mask: u32,
 }
 
+impl<'a> Sample<'a> {
+    /// At full weight for every joint.
+    #[inline(always)]
+    pub fn whole(tracks: &'a [GroupTrack], moment: Moment) -> Self {
+        Self { tracks, moment, weight: 1.0, mask: UNMASKED }
+    }
+}
+
 /// The samples of a batch's trees, one tree after another.
 pub(super) struct Flattener<'a> {
     rig: &'a Rig,
@@ -30,22 +38,26 @@ pub(super) struct Flattener<'a> {
     pub samples: FrameVec<'a, Sample<'a>>,
     /// Products of the trees' masks, each a row for each group.
     pub masks: FrameVec<'a, Row>,
+    /// Whether any of the trees went on to additive layers.
+    pub met_additive: bool,
 }
 
 impl<'a> Flattener<'a> {
     pub fn new(rig: &'a Rig, clips: Clips<'a>, named: &'a Masks, scratch: &'a Region<'a>) -> Self {
         let (samples, mut masks) = (scratch.vec_with_capacity(8 * LANES), scratch.vec());
         masks.extend(named.rows(MaskId::ALL));
-        Self { rig, clips, named, inherited: [(1.0, UNMASKED); Node::LEVELS + 1], samples, masks }
+        let inherited = [(1.0, UNMASKED); Node::LEVELS + 1];
+        Self { rig, clips, named, inherited, samples, masks, met_additive: false }
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
         self.samples.clear();
+        self.met_additive = false;
         self.masks.truncate(self.rig.layout.groups.len());
     }
 
-    /// Returns the number of samples so far.
+    /// Adds a tree up to its first additive layer, and returns the number of samples so far.
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, tree: &[Node]) -> usize {
         let (first, clips) = (self.samples.len(), self.clips);
@@ -61,6 +73,10 @@ impl<'a> Flattener<'a> {
                         mask: above,
                     });
                     continue;
+                }
+                Op::AddSinceStart | Op::AddFrom { .. } => {
+                    self.met_additive = true;
+                    break;
                 }
                 Op::Layer(mask) if self.samples.len() > first => {
                     self.multiply(simd, mask, above, first)

@@ -4,6 +4,7 @@
 //! at a time, and then the batch goes down the hierarchy together, eight characters at a time. The
 //! poses are scratch memory, reused by each batch and then rewound, so they stay in the cache.
 
+mod additive;
 mod flatten;
 mod sample;
 mod simd;
@@ -125,8 +126,21 @@ impl<'a> Poser<'a> {
                 lane,
             );
         }
+        if self.flat.met_additive {
+            self.add_layers(batch);
+        }
         skin::place_bones(simd, &self.rig.skeleton, batch, self.poses, self.worlds);
         skin::write_matrices(simd, &self.rig.skeleton.joints, self.worlds, matrices);
+    }
+
+    /// Out of line, so that it costs the other kernels no registers.
+    #[inline(never)]
+    fn add_layers(&mut self, batch: &[Character<'_>]) {
+        dispatch!(self.level, simd => {
+            for (lane, character) in batch.iter().enumerate() {
+                additive::apply(simd, self.rig, &mut self.flat, character.tree, self.poses, lane);
+            }
+        });
     }
 }
 

@@ -12,7 +12,7 @@ use crate::rig::{LANES, Rig, Row};
 pub(super) type Poses = [[Row; LANES]];
 
 /// A group's components. A vector leaves the last at zero, and the compiler drops it.
-type Components<S> = [f32x8<S>; 4];
+pub(super) type Components<S> = [f32x8<S>; 4];
 
 /// Writes the pose of character `lane`.
 #[inline(always)]
@@ -33,10 +33,10 @@ pub(super) fn blend<S: Simd>(
 
 /// What samples refer to.
 #[derive(Clone, Copy)]
-struct Keys<'a, S> {
-    simd: S,
-    rows: &'a [Row],
-    masks: &'a [Row],
+pub(super) struct Keys<'a, S> {
+    pub simd: S,
+    pub rows: &'a [Row],
+    pub masks: &'a [Row],
 }
 
 impl<S: Simd> Keys<'_, S> {
@@ -66,15 +66,20 @@ impl<S: Simd> Keys<'_, S> {
         }
     }
 
+    #[inline(always)]
+    pub fn weight(self, sample: &Sample<'_>, group: usize) -> f32x8<S> {
+        self.masks[sample.mask as usize + group].load(self.simd) * sample.weight
+    }
+
     /// One group of one sample, and its weight.
     #[inline(always)]
-    fn sample<const N: usize>(
+    pub fn sample<const N: usize>(
         self,
         sample: &Sample<'_>,
         group: usize,
     ) -> (Components<S>, f32x8<S>) {
         let track = sample.tracks[group];
-        let weight = self.masks[sample.mask as usize + group].load(self.simd) * sample.weight;
+        let weight = self.weight(sample, group);
         if !track.moves() {
             return (self.load::<N>(&self.rows[track.first_row()..track.first_row() + N]), weight);
         }
@@ -99,6 +104,6 @@ impl<S: Simd> Keys<'_, S> {
 }
 
 #[inline(always)]
-fn dot<S: Simd>(a: Components<S>, b: Components<S>) -> f32x8<S> {
+pub(super) fn dot<S: Simd>(a: Components<S>, b: Components<S>) -> f32x8<S> {
     a[0].mul_add(b[0], a[1] * b[1]) + a[2].mul_add(b[2], a[3] * b[3])
 }

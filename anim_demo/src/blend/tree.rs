@@ -1,7 +1,8 @@
 //! A blend tree as a flat array, each node followed by its descendants.
 //!
 //! A clip counts towards a joint by the product of the weights and masks above it. Whoever builds a
-//! tree sees to it that these add up to 1 for every joint.
+//! tree sees to it that these add up to 1 for every joint. Additive layers come last, each after a
+//! node that marks it, and their weights add up to no more than 1.
 
 use crate::rig::{ClipId, Rig, Row};
 
@@ -37,6 +38,22 @@ pub enum Op {
     Mask(MaskId),
     /// As `Mask`, but has only the weight that the earlier nodes left over. Layers are roots, topmost first.
     Layer(MaskId),
+    /// Marks the next layer as additive: it adds how far each of its clips has come from its first pose.
+    AddSinceStart,
+    /// Marks the next layer as additive: it adds how far its clips differ from one pose.
+    AddFrom {
+        /// The clip that has the pose.
+        clip: ClipId,
+        /// In seconds, clamped to the clip.
+        time: f32,
+    },
+}
+
+impl Op {
+    #[inline(always)]
+    pub(super) fn starts_additive(self) -> bool {
+        matches!(self, Self::AddSinceStart | Self::AddFrom { .. })
+    }
 }
 
 /// An index into [`Masks`].
@@ -87,7 +104,7 @@ pub struct Played {
     pub clip: ClipId,
     /// In seconds.
     pub time: f32,
-    /// Its weight within its layer, before masks.
+    /// Its share of its layer, times the layer's weight, before masks.
     pub weight: f32,
 }
 

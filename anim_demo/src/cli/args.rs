@@ -16,11 +16,8 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand, Debug)]
 pub(super) enum Command {
-    /// Lists a model's skins, joints and clips, its baked size, and the states chosen for it
-    Inspect {
-        /// A .gltf or .glb file
-        file: PathBuf,
-    },
+    /// Lists a model's skins, joints and clips, its baked size, and the states of its graph
+    Inspect(InspectArgs),
     /// Prints one pose, as a JSON array of column-major skinning matrices
     Pose(PoseArgs),
 }
@@ -30,6 +27,9 @@ pub(super) struct RunArgs {
     /// A .gltf or .glb file with a skin, or builtin:humanoid or builtin:creature
     #[arg(long, value_name = "FILE", default_value = "builtin:humanoid")]
     pub model: PathBuf,
+    /// A RON file of layers, states and blend trees [default: one that suits the model]
+    #[arg(long, value_name = "FILE", conflicts_with = "blend")]
+    pub graph: Option<PathBuf>,
     /// The size of the crowd
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=1_000_000))]
     pub characters: u32,
@@ -51,6 +51,18 @@ pub(super) struct RunArgs {
     /// Prints the report as JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(clap::Args, Debug)]
+pub(super) struct InspectArgs {
+    /// A .gltf or .glb file
+    pub file: PathBuf,
+    /// Checks a graph file against the model, and lists its states
+    #[arg(long, value_name = "FILE")]
+    pub graph: Option<PathBuf>,
+    /// Prints only the graph that the model plays by default, as a file to start from
+    #[arg(long, conflicts_with = "graph")]
+    pub print_graph: bool,
 }
 
 #[derive(clap::Args, Debug)]

@@ -1,23 +1,41 @@
 //! `anim_demo inspect`.
 
-use std::{io::Write, path::Path};
+use std::io::Write;
 
+use fastrand::Rng;
 use indicatif::BinaryBytes;
 
 use super::{
     Failure,
+    args::InspectArgs,
     model::{Model, printable},
 };
 use crate::{
-    graph::guess,
-    rig::{BoneId, ClipId},
+    graph::{Animator, Driver, GraphFile, Parameters},
+    rig::BoneId,
+    scene::STEP,
 };
+
+/// The crowd that a graph is tried on, and for how many frames.
+const TRIAL: (u32, u32) = (200, 3600);
 
 /// Deeper joints are not indented further.
 const DEEPEST_INDENT: u32 = 24;
 
-pub(super) fn inspect(file: &Path, out: &mut impl Write) -> Result<(), Failure> {
-    let model = Model::open(file)?;
+pub(super) fn inspect(args: &InspectArgs, out: &mut impl Write) -> Result<(), Failure> {
+    let model = Model::open(&args.file)?;
+    if args.print_graph {
+        return Ok(out.write_all(model.default_graph().as_bytes())?);
+    }
+    let file = model.graph(args.graph.as_deref())?;
+    if args.graph.is_none() {
+        list_model(&model, out)?;
+        writeln!(out)?;
+    }
+    list_states(&file, out)
+}
+
+fn list_model(model: &Model, out: &mut impl Write) -> Result<(), Failure> {
     let (rig, skeleton) = (&model.rig, &model.rig.skeleton);
     writeln!(out, "{}", model.name)?;
     writeln!(out, "  skins       {}", skeleton.skins.len())?;
@@ -55,20 +73,39 @@ pub(super) fn inspect(file: &Path, out: &mut impl Write) -> Result<(), Failure> 
             printable(name)
         )?;
     }
+    Ok(())
+}
 
-    let chosen = guess(rig);
-    writeln!(out, "\nstates chosen for a crowd")?;
-    let rows: [(&str, Vec<ClipId>); 3] = [
-        ("gaits", chosen.gaits.iter().map(|(_, clip)| *clip).collect()),
-        ("actions", chosen.actions.iter().map(|(clip, _)| *clip).collect()),
-        ("upper body", chosen.gestures),
-    ];
-    for (role, clips) in rows.into_iter().filter(|(_, clips)| !clips.is_empty()) {
-        writeln!(
-            out,
-            "  {role:10}  {}",
-            clips.into_iter().map(|clip| model.label(clip)).collect::<Vec<_>>().join(", ")
-        )?;
+fn list_states(file: &GraphFile, out: &mut impl Write) -> Result<(), Failure> {
+    writeln!(out, "states, and the share of its time that a crowd spends in each")?;
+    for ((layer, states), frames) in file.graph.layers().zip(frames_in_states(file)) {
+        writeln!(out, "  {}", printable(layer))?;
+        for (state, frames) in states.into_iter().zip(frames) {
+            let share = match 100.0 * f64::from(frames) / f64::from(TRIAL.0 * TRIAL.1) {
+                0.0 => "never".into(),
+                ..0.1 => "<0.1%".into(),
+                share => format!("{share:.1}%"),
+            };
+            writeln!(out, "{share:>10}  {}", printable(state))?;
+        }
     }
     Ok(())
+}
+
+/// For each layer and state, the frames that the characters of a trial spend there.
+fn frames_in_states(GraphFile { graph, habits }: &GraphFile) -> Vec<Vec<u32>> {
+    let mut frames: Vec<_> = graph.layers().map(|(_, states)| vec![0; states.len()]).collect();
+    let mut rng = Rng::with_seed(0);
+    for _ in 0..TRIAL.0 {
+        let (mut driver, mut parameters) = (Driver::new(rng.fork()), Parameters::default());
+        let mut animator = Animator::new(graph, rng.f64() * 100.0);
+        for _ in 0..TRIAL.1 {
+            for (layer, frames) in frames.iter_mut().enumerate() {
+                frames[animator.state_index(layer)] += 1;
+            }
+            driver.step(graph, habits, &animator, &mut parameters, STEP);
+            animator.advance(graph, &parameters, STEP);
+        }
+    }
+    frames
 }

@@ -24,6 +24,8 @@ use args::{Args, Command};
 enum Failure {
     #[error(transparent)]
     Import(#[from] crate::import::ImportError),
+    #[error(transparent)]
+    Graph(#[from] crate::graph::FileError),
     #[error("{file}: {cause}")]
     File { file: String, cause: String },
     #[error("cannot start the threads: {0}")]
@@ -44,7 +46,7 @@ pub fn main(heap: &CountingAllocator) -> ExitCode {
     let mut out = io::BufWriter::new(io::stdout());
     let outcome = match &args.command {
         None => run::run(&args.run, heap, &mut out),
-        Some(Command::Inspect { file }) => inspect::inspect(file, &mut out),
+        Some(Command::Inspect(inspect)) => inspect::inspect(inspect, &mut out),
         Some(Command::Pose(pose)) => pose::pose(pose, &mut out),
     };
     match outcome.and_then(|()| Ok(out.flush()?)) {

@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use anim_demo_assets::{CREATURE, CREATURE_SPEEDS, GroundSpeeds, HUMANOID, HUMANOID_SPEEDS};
+use anim_demo_assets::{CREATURE, CREATURE_GRAPH, HUMANOID, HUMANOID_GRAPH};
 
 use super::Failure;
 use crate::{
     bake::bake,
+    graph::{GraphFile, guess},
     import,
     rig::{ClipId, Rig},
 };
 
-const BUILT_IN: [(&str, &[u8], GroundSpeeds); 2] = [
-    ("builtin:humanoid", HUMANOID, HUMANOID_SPEEDS),
-    ("builtin:creature", CREATURE, CREATURE_SPEEDS),
+const BUILT_IN: [(&str, &[u8], &str); 2] = [
+    ("builtin:humanoid", HUMANOID, HUMANOID_GRAPH),
+    ("builtin:creature", CREATURE, CREATURE_GRAPH),
 ];
 
 /// An error lists at most this many clips.
@@ -22,8 +23,8 @@ const LISTED_CLIPS: usize = 12;
 pub(super) struct Model {
     pub name: String,
     pub rig: Rig,
-    /// Known only for our own rigs.
-    pub speeds: Option<GroundSpeeds>,
+    /// The graph file that comes with one of our own rigs.
+    own_graph: Option<&'static str>,
 }
 
 impl Model {
@@ -35,7 +36,22 @@ impl Model {
             |(_, bytes, _)| import::load_bytes(&name, bytes),
         )?;
         let rig = bake(&source).map_err(|error| Failure::in_file(&name, error))?;
-        Ok(Self { name, rig, speeds: built_in.map(|(.., speeds)| *speeds) })
+        Ok(Self { name, rig, own_graph: built_in.map(|(.., graph)| *graph) })
+    }
+
+    /// The graph file that it plays unless it is given another.
+    pub fn default_graph(&self) -> String {
+        self.own_graph.map_or_else(|| guess(&self.rig).to_file(&self.rig), String::from)
+    }
+
+    pub fn graph(&self, file: Option<&Path>) -> Result<GraphFile, Failure> {
+        Ok(match file {
+            Some(path) => GraphFile::open(path, &self.rig)?,
+            None => {
+                let name = format!("the graph for {}", self.name);
+                GraphFile::from_bytes(&name, self.default_graph().as_bytes(), &self.rig)?
+            }
+        })
     }
 
     pub fn fault(&self, cause: impl ToString) -> Failure {

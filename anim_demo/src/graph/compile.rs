@@ -1,106 +1,66 @@
-//! Checks a graph, and flattens each state into the nodes that its tree is built from each frame.
+//! Checks a graph's layers, and compiles them to a [`Graph`].
 
-use super::{Animator, BoneSet, Condition, Layer, Parameter, Parameters, State, Transition, Tree};
-use crate::{
-    blend::{MaskId, Masks, Node, Op},
-    rig::{ClipId, Rig},
+use std::collections::BTreeSet;
+
+use super::{
+    Additive, BoneSet, Graph, Layer, Parameter, Parameters, State, Transition, Tree, Weight,
+    limits,
+    machine::{Machine, Step, StepKind, Template, TimedClip},
+    names::quoted,
+    space::Space,
 };
-
-/// A checked graph for one rig, which any number of [`Animator`]s play.
-#[derive(Debug)]
-pub struct Graph {
-    pub(super) layers: Vec<Machine>,
-    /// The rest pose, unless the layers always cover every bone.
-    pub(super) rest: Option<ClipId>,
-    masks: Masks,
-    reach: f32,
-    most_nodes: usize,
-}
-
-#[derive(Debug)]
-pub(super) struct Machine {
-    pub mask: MaskId,
-    pub states: Vec<Template>,
-    pub transitions: Vec<Transition>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Template {
-    pub name: String,
-    pub steps: Vec<Step>,
-    pub spaces: Vec<Space>,
-    pub looping: bool,
-    /// That of its longest clip.
-    pub duration: f32,
-}
-
-/// A node of a state's tree, without what changes from frame to frame.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
-    pub depth: u8,
-    pub weight: f32,
-    pub kind: StepKind,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum StepKind {
-    Clip(TimedClip),
-    /// An index into [`Template::spaces`].
-    Space(usize),
-    Fixed(Op),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct TimedClip {
-    pub id: ClipId,
-    pub duration: f32,
-    /// Zero for a clip of no length.
-    pub loops_per_second: f64,
-}
-
-#[derive(Debug)]
-pub(super) struct Space {
-    pub parameter: Parameter,
-    /// At least one, in increasing order.
-    pub points: Vec<(f32, TimedClip)>,
-}
+use crate::{
+    blend::{MaskId, Masks, Op},
+    rig::{Addition, ClipId, MOST_REACH, Rig},
+};
 
 /// A mistake in a graph.
 #[derive(Debug, thiserror::Error)]
 #[error("{place}: {fault}")]
 pub struct GraphError {
     place: String,
-    fault: &'static str,
+    fault: String,
+    /// The index of the layer at fault, and of its state if it is in one.
+    pub(super) indices: Option<(usize, Option<usize>)>,
 }
 
-fn require(holds: bool, fault: &'static str) -> Result<(), &'static str> {
-    if holds { Ok(()) } else { Err(fault) }
+fn require(holds: bool, fault: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(fault.into()) }
 }
 
 impl Graph {
     /// Compiles `layers`, of which the last is on top.
     pub fn new(rig: &Rig, layers: &[Layer]) -> Result<Self, GraphError> {
-        if layers.len() > Animator::LAYERS {
-            return Err(GraphError {
-                place: "the graph".into(),
-                fault: "has more layers than `Animator::LAYERS`",
-            });
-        }
-        let mut compiler =
-            Compiler { rig, masks: Masks::new(rig), clips: Vec::new(), covered: false };
-        let layers: Vec<_> =
-            layers.iter().map(|layer| compiler.layer(layer)).collect::<Result<_, _>>()?;
-        let Compiler { masks, mut clips, covered, .. } = compiler;
-        clips.sort_unstable();
-        clips.dedup();
+        let whole = |fault| GraphError { place: "the graph".into(), fault, indices: None };
+        require(!layers.is_empty(), "it needs at least one layer").map_err(whole)?;
+        limits::LAYERS.check(layers.len()).map_err(whole)?;
+
+        let mut compiler = Compiler {
+            rig,
+            masks: Masks::new(rig),
+            clips: BTreeSet::new(),
+            ordinary_clips: BTreeSet::new(),
+            additions: Vec::new(),
+            covered: false,
+        };
+        let layers = layers.iter().enumerate().map(|(index, layer)| compiler.layer(index, layer));
+        let layers = layers.collect::<Result<Vec<_>, _>>()?;
+        let Compiler { masks, ordinary_clips, additions, covered, .. } = compiler;
+
         let most_nodes =
             layers.iter().map(Machine::most_nodes).sum::<usize>() + if covered { 0 } else { 2 };
+        limits::NODES_AT_ONCE.check(most_nodes).map_err(whole)?;
+        let reach = rig.reach(ordinary_clips, &additions);
+        require(reach < MOST_REACH, "its additive layers scale the model past what can be posed")
+            .map_err(whole)?;
         Ok(Self {
-            most_nodes,
+            ordinary: layers.len() - additions.len(),
             layers,
             rest: (!covered).then(|| rig.rest_clip()),
+            parameters: Vec::new(),
             masks,
-            reach: rig.reach(clips),
+            reach,
+            most_nodes,
         })
     }
 
@@ -108,74 +68,119 @@ impl Graph {
     pub fn fixed_blend(rig: &Rig, clips: &[(ClipId, f32)]) -> Result<Self, GraphError> {
         let tree =
             Tree::Blend(clips.iter().map(|&(clip, weight)| (weight, Tree::Clip(clip))).collect());
-        let states = vec![State { name: "blend".into(), tree: Some(tree), looping: true }];
-        Self::new(
-            rig,
-            &[Layer {
-                name: "body".into(),
-                bones: BoneSet::all(&rig.skeleton),
-                states,
-                transitions: Vec::new(),
+        let layer = Layer {
+            name: "body".into(),
+            bones: BoneSet::all(&rig.skeleton),
+            weight: Weight::Fixed(1.0),
+            additive: None,
+            states: vec![State {
+                name: "blend".into(),
+                tree: Some(tree),
+                looping: true,
+                speed: 1.0,
             }],
-        )
-    }
-
-    /// The masks that its trees name.
-    pub fn masks(&self) -> &Masks {
-        &self.masks
-    }
-
-    /// No vertex of a character that plays this graph gets further than this from its origin.
-    pub fn reach(&self) -> f32 {
-        self.reach
-    }
-
-    /// The most nodes that a character's tree can have.
-    #[inline]
-    pub fn most_nodes(&self) -> usize {
-        self.most_nodes
-    }
-}
-
-impl Machine {
-    fn most_nodes(&self) -> usize {
-        let state = self
-            .states
-            .iter()
-            .map(|state| state.steps.len() + state.spaces.len())
-            .max()
-            .unwrap_or(0);
-        1 + state * if self.transitions.is_empty() { 1 } else { Animator::FADING + 1 }
+            transitions: Vec::new(),
+        };
+        Self::new(rig, &[layer])
     }
 }
 
 struct Compiler<'a> {
     rig: &'a Rig,
     masks: Masks,
-    clips: Vec<ClipId>,
+    /// Those of the layer in hand.
+    clips: BTreeSet<ClipId>,
+    ordinary_clips: BTreeSet<ClipId>,
+    additions: Vec<Addition>,
     /// Whether some layer gives every bone its full weight in every state.
     covered: bool,
 }
 
 impl Compiler<'_> {
-    fn layer(&mut self, layer: &Layer) -> Result<Machine, GraphError> {
-        let in_layer = |fault| GraphError { place: format!("layer {:?}", layer.name), fault };
-        check_transitions(layer).map_err(in_layer)?;
+    fn layer(&mut self, index: usize, layer: &Layer) -> Result<Machine, GraphError> {
+        let in_layer = |fault| GraphError {
+            place: format!("layer {}", quoted(&layer.name)),
+            fault,
+            indices: Some((index, None)),
+        };
+        self.check_layer(layer).map_err(in_layer)?;
         let mask = self.mask(&layer.bones.0).map_err(in_layer)?;
 
-        let (mut states, mut covers) = (Vec::new(), mask == MaskId::ALL);
-        for State { name, tree, looping } in &layer.states {
-            let mut template =
-                Template { name: name.clone(), looping: *looping, ..Template::default() };
-            let coverage =
-                tree.as_ref().map(|tree| self.tree(tree, 1, 1.0, &mut template)).transpose();
-            let coverage =
-                coverage.map_err(|fault| GraphError { place: format!("state {name:?}"), fault })?;
-            covers &= coverage.is_some_and(|coverage| is_full(&coverage));
+        let mut covers = mask == MaskId::ALL && matches!(layer.weight, Weight::Fixed(1.0));
+        let mut states = Vec::new();
+        for (own, state) in layer.states.iter().enumerate() {
+            let (mut template, is_full) = self.state(state).map_err(|fault| GraphError {
+                place: format!("state {}", quoted(&state.name)),
+                fault,
+                indices: Some((index, Some(own))),
+            })?;
+            let leaves = |Transition { from, to, .. }: &Transition| {
+                from.as_ref().map_or(*to != own, |from| from.contains(&own))
+            };
+            let exits = layer.transitions.iter().zip(0..).filter(|(exit, _)| leaves(exit));
+            template.exits = exits.map(|(_, exit)| exit).collect();
+            covers &= is_full;
             states.push(template);
         }
-        self.covered |= covers;
-        Ok(Machine { mask, states, transitions: layer.transitions.clone() })
+
+        let clips = std::mem::take(&mut self.clips).into_iter();
+        let (additive, reference) = match layer.additive {
+            None => (None, None),
+            Some(Additive::FirstFrame) => (Some(Op::AddSinceStart), None),
+            Some(Additive::Pose(clip, time)) => {
+                (Some(Op::AddFrom { clip, time }), Some((clip, time)))
+            }
+        };
+        if additive.is_some() {
+            self.additions.push(Addition { clips: clips.collect(), reference });
+        } else {
+            self.ordinary_clips.extend(clips);
+            self.covered |= covers;
+        }
+        let (name, transitions) = (layer.name.clone(), layer.transitions.clone());
+        Ok(Machine { name, mask, weight: layer.weight, additive, states, transitions })
+    }
+
+    fn check_layer(&self, layer: &Layer) -> Result<(), String> {
+        require(!layer.states.is_empty(), "it needs at least one state")?;
+        limits::STATES.check(layer.states.len())?;
+        limits::TRANSITIONS.check(layer.transitions.len())?;
+        require(
+            layer.additive.is_some() || self.additions.is_empty(),
+            "it must come before the additive layers, which apply to the finished pose",
+        )?;
+        if let Some(Additive::Pose(clip, _)) = layer.additive {
+            self.check_clip(clip)?;
+        }
+        if let Weight::Parameter(parameter) = layer.weight {
+            check_parameter(parameter)?;
+        }
+        for Transition { from, to, when, fade } in &layer.transitions {
+            require(
+                from.iter().flatten().chain([to]).all(|&state| state < layer.states.len()),
+                "a transition names a state that it does not have",
+            )?;
+            require(
+                (0.0..f32::INFINITY).contains(fade),
+                "a fade must be finite, and not negative",
+            )?;
+            when.iter().filter_map(|test| test.parameter()).try_for_each(check_parameter)?;
+        }
+        Ok(())
+    }
+
+    /// Also returns whether the state gives every bone its full weight.
+    fn state(&mut self, state: &State) -> Result<(Template, bool), String> {
+        let &State { ref name, ref tree, looping, speed } = state;
+        require(speed > 0.0 && speed.is_finite(), "its speed must be finite, and above zero")?;
+        let mut template = Template { name: name.clone(), looping, speed, ..Template::default() };
+        let coverage = tree.as_ref().map(|tree| self.tree(tree, 1, [1.0; 2], &mut template));
+        let covers = coverage.transpose()?.is_some_and(|coverage| is_full(&coverage));
+
+        let leaves = template.steps.iter().filter(|step| !matches!(step.kind, StepKind::Fixed(_)));
+        let unmasked = leaves.map(|step| step.unmasked).sum::<f32>().max(f32::MIN_POSITIVE);
+        template.steps.iter_mut().for_each(|step| step.unmasked /= unmasked);
+        Ok((template, covers))
     }
 
     /// Adds the steps of `tree`, and returns the weight that they give each bone.
@@ -183,37 +188,33 @@ impl Compiler<'_> {
         &mut self,
         tree: &Tree,
         depth: u8,
-        weight: f32,
+        [weight, unmasked]: [f32; 2],
         out: &mut Template,
-    ) -> Result<Vec<f32>, &'static str> {
-        require(usize::from(depth) < Node::LEVELS, "its tree has more levels than `Node::LEVELS`")?;
-        let step = |kind| Step { depth, weight, kind };
+    ) -> Result<Vec<f32>, String> {
+        limits::TREE_LEVELS.check(depth.into())?;
+        let step = |kind| Step { depth, weight, unmasked, kind };
         let mut coverage = BoneSet::all(&self.rig.skeleton).0;
         match tree {
             Tree::Clip(clip) => {
                 let clip = self.clip(*clip, out)?;
                 out.steps.push(step(StepKind::Clip(clip)));
             }
-            Tree::BlendSpace(parameter, points) => {
-                check_parameter(*parameter)?;
-                let mut points = points
-                    .iter()
-                    .map(|&(at, clip)| Ok((at, self.clip(clip, out)?)))
-                    .collect::<Result<Vec<_>, _>>()?;
-                points.sort_by(|a, b| a.0.total_cmp(&b.0));
-                let distinct = points.is_sorted_by(|a, b| a.0 < b.0)
-                    && points.iter().all(|point| point.0.is_finite());
-                require(
-                    distinct && !points.is_empty(),
-                    "a blend space needs one or more clips, at different finite positions",
-                )?;
+            Tree::BlendSpace(axis, points) => {
+                check_parameter(*axis)?;
+                let space = Space::line(*axis, self.points(points, out)?)?;
                 out.steps.push(step(StepKind::Space(out.spaces.len())));
-                out.spaces.push(Space { parameter: *parameter, points });
+                out.spaces.push(space);
+            }
+            Tree::BlendSpace2d(axes, points) => {
+                axes.iter().copied().try_for_each(check_parameter)?;
+                let space = Space::plane(*axes, &self.points(points, out)?)?;
+                out.steps.push(step(StepKind::Space(out.spaces.len())));
+                out.spaces.push(space);
             }
             Tree::Mask(bones, tree) => {
                 out.steps.push(step(StepKind::Fixed(Op::Mask(self.mask(&bones.0)?))));
                 coverage = self
-                    .tree(tree, depth + 1, 1.0, out)?
+                    .tree(tree, depth + 1, [1.0, 0.0], out)?
                     .iter()
                     .zip(&bones.0)
                     .map(|(a, b)| a * b)
@@ -232,7 +233,7 @@ impl Compiler<'_> {
                 let (mut sums, mut masked) = (coverage.clone(), false);
                 for (weight, child) in children.iter().filter(|(weight, _)| *weight > 0.0) {
                     let share = (f64::from(*weight) / total) as f32;
-                    let child = self.tree(child, depth + 1, share, out)?;
+                    let child = self.tree(child, depth + 1, [share, unmasked * share], out)?;
                     masked |= !is_full(&child);
                     for ((most, sum), covered) in coverage.iter_mut().zip(&mut sums).zip(child) {
                         (*most, *sum) = (most.max(covered), *sum + share * covered);
@@ -252,10 +253,22 @@ impl Compiler<'_> {
         Ok(coverage)
     }
 
-    fn clip(&mut self, id: ClipId, out: &mut Template) -> Result<TimedClip, &'static str> {
-        require(id <= self.rig.rest_clip(), "it plays a clip of another rig")?;
+    fn points<P: Copy>(
+        &mut self,
+        points: &[(P, ClipId)],
+        out: &mut Template,
+    ) -> Result<Vec<(P, TimedClip)>, String> {
+        points.iter().map(|&(at, clip)| Ok((at, self.clip(clip, out)?))).collect()
+    }
+
+    fn check_clip(&self, id: ClipId) -> Result<(), String> {
+        require(id <= self.rig.rest_clip(), "it plays a clip of another rig")
+    }
+
+    fn clip(&mut self, id: ClipId, out: &mut Template) -> Result<TimedClip, String> {
+        self.check_clip(id)?;
         let duration = self.rig.clips().duration(id);
-        self.clips.push(id);
+        self.clips.insert(id);
         out.duration = out.duration.max(duration);
         Ok(TimedClip {
             id,
@@ -264,7 +277,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn mask(&mut self, weights: &[f32]) -> Result<MaskId, &'static str> {
+    fn mask(&mut self, weights: &[f32]) -> Result<MaskId, String> {
         require(
             weights.len() == self.rig.skeleton.bones.len(),
             "it has a bone set of another rig",
@@ -272,7 +285,7 @@ impl Compiler<'_> {
         if is_full(weights) {
             Ok(MaskId::ALL)
         } else {
-            self.masks.add(self.rig, weights).ok_or("the graph has too many masks")
+            self.masks.add(self.rig, weights).ok_or_else(|| "the graph has too many masks".into())
         }
     }
 }
@@ -281,32 +294,9 @@ fn is_full(weights: &[f32]) -> bool {
     weights.iter().all(|&weight| weight == 1.0)
 }
 
-fn check_parameter(parameter: Parameter) -> Result<(), &'static str> {
+fn check_parameter(parameter: Parameter) -> Result<(), String> {
     require(
         usize::from(parameter.0) < Parameters::COUNT,
         "it uses a parameter past `Parameters::COUNT`",
     )
-}
-
-fn check_transitions(layer: &Layer) -> Result<(), &'static str> {
-    require(
-        (1..=usize::from(u16::MAX)).contains(&layer.states.len()),
-        "it needs from 1 to 65,535 states",
-    )?;
-    for Transition { from, to, when, fade } in &layer.transitions {
-        require(
-            from.unwrap_or(0).max(*to) < layer.states.len(),
-            "a transition names a state that it does not have",
-        )?;
-        require((0.0..f32::INFINITY).contains(fade), "a fade must be finite, and not negative")?;
-        for condition in when {
-            if let Condition::Above(parameter, _)
-            | Condition::Below(parameter, _)
-            | Condition::Is(parameter, _) = condition
-            {
-                check_parameter(*parameter)?;
-            }
-        }
-    }
-    Ok(())
 }

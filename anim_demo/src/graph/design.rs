@@ -1,5 +1,8 @@
 //! A graph as it is written. [`Graph::new`](super::Graph::new) checks and compiles it.
 
+use glam::Vec2;
+
+use super::{Parameter, Parameters};
 use crate::rig::{BoneId, ClipId, Skeleton};
 
 /// One state machine, and the bones that it drives.
@@ -12,10 +15,48 @@ pub struct Layer {
     pub name: String,
     /// The bones that it drives.
     pub bones: BoneSet,
+    /// How much of it shows.
+    pub weight: Weight,
+    /// With a reference, it changes the pose beneath and does not cover it. Such layers come last.
+    pub additive: Option<Additive>,
     /// A character starts in the first.
     pub states: Vec<State>,
     /// Each frame, the first that applies is taken.
     pub transitions: Vec<Transition>,
+}
+
+/// A share from 0 to 1, which is clamped.
+#[derive(Clone, Copy, Debug)]
+pub enum Weight {
+    /// Always this.
+    Fixed(f32),
+    /// The value of a parameter.
+    Parameter(Parameter),
+}
+
+impl Weight {
+    #[inline(always)]
+    pub(super) fn value(self, parameters: &Parameters) -> f32 {
+        clamp_share(match self {
+            Self::Fixed(weight) => weight,
+            Self::Parameter(parameter) => parameters[parameter],
+        })
+    }
+}
+
+/// The nearest number from 0 to 1, which is 0 for a NaN.
+#[inline(always)]
+pub(super) fn clamp_share(share: f32) -> f32 {
+    if share > 0.0 { share.min(1.0) } else { 0.0 }
+}
+
+/// The pose that an additive layer's clips are compared with. It adds the difference.
+#[derive(Clone, Copy, Debug)]
+pub enum Additive {
+    /// Each clip's own first pose.
+    FirstFrame,
+    /// One clip, at a time in seconds.
+    Pose(ClipId, f32),
 }
 
 /// One thing that a layer can play.
@@ -27,6 +68,8 @@ pub struct State {
     pub tree: Option<Tree>,
     /// Whether its clips repeat, or hold their last pose.
     pub looping: bool,
+    /// How many times faster than their own rate its clips play.
+    pub speed: f32,
 }
 
 /// How clips are combined.
@@ -41,6 +84,8 @@ pub enum Tree {
     /// They are stretched to one length, so they stay in phase. The blend spaces of a state share
     /// their phase, and the first sets its rate.
     BlendSpace(Parameter, Vec<(f32, ClipId)>),
+    /// As `BlendSpace`, with clips at points of a plane whose axes are two parameters.
+    BlendSpace2d([Parameter; 2], Vec<(Vec2, ClipId)>),
     /// A tree for some bones only.
     Mask(BoneSet, Box<Tree>),
 }
@@ -48,8 +93,8 @@ pub enum Tree {
 /// A change of state. It cross-fades, and can begin while earlier ones are still fading.
 #[derive(Clone, Debug)]
 pub struct Transition {
-    /// The index of the state that it leaves. `None` is any state but `to`.
-    pub from: Option<usize>,
+    /// The indices of the states that it leaves. `None` is any state but `to`.
+    pub from: Option<Vec<usize>>,
     /// The index of the state that it enters.
     pub to: usize,
     /// All of these must hold.
@@ -57,10 +102,6 @@ pub struct Transition {
     /// In seconds.
     pub fade: f32,
 }
-
-/// An index into a character's [`Parameters`](super::Parameters).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Parameter(pub u8);
 
 /// A test that a [`Transition`] waits for.
 #[derive(Clone, Copy, Debug)]
@@ -71,8 +112,37 @@ pub enum Condition {
     Below(Parameter, f32),
     /// The parameter is exactly the value.
     Is(Parameter, f32),
+    /// The parameter is anything but the value.
+    IsNot(Parameter, f32),
     /// The state's longest clip will have played once by the end of the fade.
     Finished,
+    /// The state has played for this many seconds.
+    After(f32),
+}
+
+impl Condition {
+    /// The parameter that it tests, unless it is about time.
+    #[inline]
+    pub(super) fn parameter(self) -> Option<Parameter> {
+        match self {
+            Self::Above(id, _) | Self::Below(id, _) | Self::Is(id, _) | Self::IsNot(id, _) => {
+                Some(id)
+            }
+            Self::Finished | Self::After(_) => None,
+        }
+    }
+
+    /// Whether it can hold while its parameter has this value.
+    #[inline]
+    pub(super) fn allows(self, actual: f32) -> bool {
+        match self {
+            Self::Above(_, value) => actual > value,
+            Self::Below(_, value) => actual < value,
+            Self::Is(_, value) => actual == value,
+            Self::IsNot(_, value) => actual != value,
+            Self::Finished | Self::After(_) => true,
+        }
+    }
 }
 
 /// A weight from 0 to 1 for each bone of a skeleton.
@@ -93,7 +163,7 @@ impl BoneSet {
     /// The set with `root` and its descendants at `weight`, which is clamped.
     #[must_use]
     pub fn with(mut self, skeleton: &Skeleton, root: BoneId, weight: f32) -> Self {
-        self.0[skeleton.subtree(root)].fill(if weight > 0.0 { weight.min(1.0) } else { 0.0 });
+        self.0[skeleton.subtree(root)].fill(clamp_share(weight));
         self
     }
 

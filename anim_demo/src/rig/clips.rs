@@ -101,6 +101,11 @@ pub(crate) struct Moment {
     pub sag: f32,
 }
 
+impl Moment {
+    /// Time zero of any clip.
+    pub const START: Self = Self { key: 0, fraction: 0.0, sag: 0.0 };
+}
+
 /// One group's rows in one clip, ready to be added.
 pub(crate) struct GroupRows {
     /// Whether `rows` has them for each key.

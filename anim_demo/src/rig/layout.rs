@@ -42,6 +42,8 @@ pub(crate) struct Group {
     /// From one to [`LANES`] of them.
     pub channels: Vec<Channel>,
     pub rows: Range<usize>,
+    /// 1 in the lanes that hold a scale, and 0 in the others.
+    pub scales: Row,
 }
 
 impl Layout {
@@ -56,7 +58,10 @@ impl Layout {
         let mut rows = 0;
         let group = |(channels, width): (&[Channel], usize)| {
             rows += width;
-            Group { channels: channels.to_vec(), rows: rows - width..rows }
+            let is_scale = |channel: &Channel| channel.property == Property::Scale;
+            let scales =
+                std::array::from_fn(|lane| channels.get(lane).is_some_and(is_scale).into());
+            Group { channels: channels.to_vec(), rows: rows - width..rows, scales: Row(scales) }
         };
         Self {
             groups: chunks.map(group).collect(),

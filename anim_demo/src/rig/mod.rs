@@ -7,8 +7,10 @@ mod skeleton;
 
 pub use clips::{ClipId, Clips};
 pub(crate) use clips::{ClipsWriter, GroupRows, GroupTrack, Moment};
-pub(crate) use layout::{Channel, Layout};
+pub(crate) use layout::{Channel, Group, Layout};
 pub use layout::{LANES, Row};
+pub use reach::Addition;
+pub(crate) use reach::{LEAST_REFERENCE_SCALE, MOST_REACH};
 pub(crate) use skeleton::{Affine, Joint, Local, Value};
 pub use skeleton::{Bone, BoneId, Skeleton, Skin};
 

@@ -2,35 +2,94 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{ClipId, Joint, LANES, Local, Rig, Value};
+use super::{ClipId, Joint, LANES, Local, Moment, Rig, Row, Value};
+
+/// A reach below this leaves room to square a distance, and to place the model in a crowd.
+pub(crate) const MOST_REACH: f32 = 1e15;
+
+/// An additive layer leaves a scale alone where its reference is no larger than this, as it is for a
+/// hidden part.
+pub(crate) const LEAST_REFERENCE_SCALE: f32 = 1e-4;
+
+/// What one additive layer can play.
+#[derive(Clone, Debug)]
+pub struct Addition {
+    /// Its clips, in any blend.
+    pub clips: Vec<ClipId>,
+    /// The clip and the time that they are compared with. Without one, each is with its own start.
+    pub reference: Option<(ClipId, f32)>,
+}
+
+/// One component of a translation or a scale, at one key of a clip.
+struct Component {
+    /// Its index among a pose's floats.
+    place: usize,
+    is_scale: bool,
+    value: f32,
+}
 
 impl Rig {
     /// No vertex gets further than this from the model's origin, in any blend of `clips` and the rest
-    /// pose. Rotations cannot lengthen a chain, and a blend of vectors is no longer than the longest.
-    pub fn reach(&self, clips: impl IntoIterator<Item = ClipId>) -> f32 {
+    /// pose with any amount of each of `additions`. Rotations cannot lengthen a chain, and a blend of
+    /// vectors is no longer than the longest.
+    pub fn reach(&self, clips: impl IntoIterator<Item = ClipId>, additions: &[Addition]) -> f32 {
         // The largest size of each of a pose's floats.
         let mut largest = vec![0.0_f32; self.layout.rows() * LANES];
         for clip in clips.into_iter().chain([self.rest_clip()]) {
-            for (group, track) in self
-                .layout
-                .groups
-                .iter()
-                .zip(self.clips().tracks(clip))
-                .skip(self.layout.rotation_groups)
-            {
-                let keys = if track.moves() { self.clips().key_count(clip) } else { 1 };
-                for key in
-                    self.clips().rows()[track.first_row()..].chunks(group.rows.len()).take(keys)
-                {
-                    for (largest, value) in largest[group.rows.start * LANES..]
-                        .iter_mut()
-                        .zip(key.iter().flat_map(|row| row.0))
-                    {
-                        *largest = largest.max(value.abs());
-                    }
+            self.visit_vectors(clip, |Component { place, value, .. }| {
+                largest[place] = largest[place].max(value.abs());
+            });
+        }
+        for Addition { clips, reference } in additions {
+            let before = largest.clone();
+            for &clip in clips {
+                let (from, time) = reference.unwrap_or((clip, 0.0));
+                let from = self.floats_at(from, time);
+                self.visit_vectors(clip, |Component { place, is_scale, value }| {
+                    let size = match from[place].abs() {
+                        _ if !is_scale => before[place] + (value - from[place]).abs(),
+                        scale if scale > LEAST_REFERENCE_SCALE => {
+                            before[place] * value.abs() / scale
+                        }
+                        _ => 0.0,
+                    };
+                    largest[place] = largest[place].max(size);
+                });
+            }
+        }
+        self.reach_with(&largest)
+    }
+
+    fn visit_vectors(&self, clip: ClipId, mut visit: impl FnMut(Component)) {
+        let clips = self.clips();
+        let groups = self.layout.groups.iter().zip(clips.tracks(clip));
+        for (group, track) in groups.skip(self.layout.rotation_groups) {
+            let keys = if track.moves() { clips.key_count(clip) } else { 1 };
+            let rows = &clips.rows()[track.first_row()..][..keys * group.rows.len()];
+            for (Row(values), row) in rows.iter().zip(group.rows.clone().cycle()) {
+                for (lane, (&value, &scale)) in values.iter().zip(&group.scales.0).enumerate() {
+                    visit(Component { place: row * LANES + lane, is_scale: scale > 0.0, value });
                 }
             }
         }
+    }
+
+    /// The floats of one pose.
+    fn floats_at(&self, clip: ClipId, time: f32) -> Vec<f32> {
+        let (clips, mut floats) = (self.clips(), Vec::new());
+        for (group, track) in self.layout.groups.iter().zip(clips.tracks(clip)) {
+            let moment = if track.moves() { clips.moment(clip, time) } else { Moment::START };
+            let width = group.rows.len();
+            let (from, to) =
+                clips.rows()[track.first_row() + width * moment.key as usize..].split_at(width);
+            let pairs = from.iter().zip(to).flat_map(|(from, to)| from.0.into_iter().zip(to.0));
+            floats.extend(pairs.map(|(from, to)| (to - from).mul_add(moment.fraction, from)));
+        }
+        floats
+    }
+
+    /// The reach, given the largest size of each of a pose's floats.
+    fn reach_with(&self, largest: &[f32]) -> f32 {
         let largest = |value: Value<3>| match value {
             Value::Fixed(vector) => Vec3::from(vector).abs(),
             Value::Posed(place) => {

@@ -3,7 +3,9 @@
 
 use std::io;
 
-use anim_demo_assets::{CREATURE, CREATURE_SPEEDS, HUMANOID, HUMANOID_SPEEDS};
+use anim_demo_assets::{
+    CREATURE, CREATURE_GRAPH, CREATURE_SPEEDS, HUMANOID, HUMANOID_GRAPH, HUMANOID_SPEEDS,
+};
 use bevy_ecs::prelude::*;
 use bevy_frame_memory::prelude::*;
 use glam::{Affine3A, Vec2, Vec3};
@@ -15,7 +17,7 @@ use super::{
 use crate::{
     bake::bake,
     blend::{Character, Poser},
-    graph::{Animator, Graph, Parameters, Repertoire, guess},
+    graph::{Animator, Graph, GraphFile, Parameters, Repertoire},
     import::load_bytes,
     rig::{Clips, Rig, Row},
 };
@@ -57,15 +59,17 @@ struct Embodied {
 impl Hero {
     /// Bakes both forms, and writes their clips to `pack`. The crowd's characters are `size` wide.
     pub(super) fn new(pack: &mut Pack, size: f32) -> io::Result<Self> {
-        let mut form = |name, bytes, speed| {
+        let mut form = |name, bytes, graph: &str, speed| {
             let mut rig = bake(&load_bytes(name, bytes).expect("a built-in rig loads"))
                 .expect("a built-in rig bakes");
-            let graph = Graph::new(&rig, &guess(&rig).layers).expect("a guessed graph is valid");
+            let graph = GraphFile::from_bytes(name, graph.as_bytes(), &rig)
+                .expect("a built-in graph is valid")
+                .graph;
             io::Result::Ok(Form { name, clips: pack.add(&rig.take_clips())?, rig, graph, speed })
         };
         let forms = [
-            form("humanoid", HUMANOID, HUMANOID_SPEEDS.run)?,
-            form("creature", CREATURE, CREATURE_SPEEDS.run)?,
+            form("humanoid", HUMANOID, HUMANOID_GRAPH, HUMANOID_SPEEDS.run)?,
+            form("creature", CREATURE, CREATURE_GRAPH, CREATURE_SPEEDS.run)?,
         ];
         let mut parameters = Parameters::default();
         parameters[Repertoire::GAIT] = 2.0;

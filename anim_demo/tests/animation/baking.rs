@@ -19,7 +19,7 @@ fn awkward_models_follow_their_source_at_any_time_and_stay_within_their_reach() 
         let rng = &mut Rng::with_seed(seed);
         let model = random_model(rng);
         let rig = bake(&model).unwrap();
-        let reach = rig.reach(rig.clip_ids());
+        let reach = rig.reach(rig.clip_ids(), &[]);
         for id in rig.clip_ids().chain([rig.rest_clip()]) {
             let source = (id != rig.rest_clip()).then_some(id.index());
             let keys = source

@@ -113,12 +113,9 @@ fn mistakes_in_a_graph_are_named() {
     for (tree, fault) in [
         (Tree::Blend(vec![(0.0, Tree::Clip(idle))]), "not all zero"),
         (Tree::Blend(vec![(f32::NAN, Tree::Clip(idle))]), "must be finite"),
-        (
-            Tree::BlendSpace(Parameter(0), vec![(1.0, idle), (1.0, idle)]),
-            "different finite positions",
-        ),
+        (Tree::BlendSpace(Parameter(0), vec![(1.0, idle), (1.0, idle)]), "two clips at 1"),
         (Tree::BlendSpace(Parameter(200), vec![(1.0, idle)]), "parameter"),
-        (deep, "more levels"),
+        (deep, "limit of 15 levels"),
     ] {
         let error =
             Graph::new(&rig, &[layer(BoneSet::all(&rig.skeleton), vec![state("bad", tree)])])

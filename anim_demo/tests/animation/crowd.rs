@@ -2,8 +2,8 @@ use std::collections::{HashMap, HashSet};
 
 use anim_demo::{
     bake::bake,
-    graph::{Animator, Graph, guess},
-    scene::{Bullet, Camera, Cast, Habits, Placement, Scene, SkinningBuffer, Spark, Visible},
+    graph::{Animator, GraphFile, guess},
+    scene::{Bullet, Camera, Cast, Placement, Scene, SkinningBuffer, Spark, Visible},
     source::Interpolation,
 };
 use bevy_app::App;
@@ -15,9 +15,7 @@ use crate::fixtures::*;
 
 pub fn scene(characters: usize, seed: u64) -> Scene {
     let (_, rig) = humanoid();
-    let repertoire = guess(&rig);
-    let (graph, habits) =
-        (Graph::new(&rig, &repertoire.layers).unwrap(), Habits::new(&rig, &repertoire));
+    let GraphFile { graph, habits } = read(&rig, anim_demo_assets::HUMANOID_GRAPH);
     Scene { cast: Cast::new(rig, graph), habits: Some(habits), characters, seed }
 }
 
@@ -82,7 +80,7 @@ fn characters_come_back_into_view_as_if_they_had_never_been_culled() {
     assert!(counts.len() > 10 && returned > 20, "{counts:?} {returned}");
     assert_eq!(
         states,
-        ["move", "Crouch", "Jump", "follow", "Wave", "Aim", "Cheer"].map(String::from).into()
+        ["move", "Crouch", "Jump", "none", "Wave", "Aim", "Cheer"].map(String::from).into()
     );
 }
 
@@ -90,9 +88,7 @@ fn characters_come_back_into_view_as_if_they_had_never_been_culled() {
 fn a_character_posed_far_outside_its_bind_pose_is_not_culled() {
     let rig = bake(&one_joint(1.0, vec![slide(Interpolation::Linear, &[(0.0, 0.0), (1.0, 12.0)])]))
         .unwrap();
-    let repertoire = guess(&rig);
-    let (graph, habits) =
-        (Graph::new(&rig, &repertoire.layers).unwrap(), Habits::new(&rig, &repertoire));
+    let GraphFile { graph, habits } = read(&rig, &guess(&rig).to_file(&rig));
     let scene =
         Scene { cast: Cast::new(rig, graph), habits: Some(habits), characters: 900, seed: 0 };
     let (mut culled, mut all) = (scene.clone().into_app().unwrap(), scene.into_app().unwrap());

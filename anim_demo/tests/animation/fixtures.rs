@@ -3,7 +3,7 @@
 use anim_demo::{
     bake::bake,
     blend::{Character, Poser, SkinMatrix},
-    graph::{Animator, BoneSet, Graph, Layer, Parameters, State, Tree},
+    graph::{Animator, BoneSet, Graph, GraphFile, Layer, Parameters, State, Tree, Weight},
     import::load_bytes,
     rig::{BoneId, ClipId, Rig},
     source::*,
@@ -33,11 +33,17 @@ pub fn subtree(rig: &Rig, name: &str, weight: f32) -> BoneSet {
 }
 
 pub fn state(name: &str, tree: Tree) -> State {
-    State { name: name.into(), tree: Some(tree), looping: true }
+    State { name: name.into(), tree: Some(tree), looping: true, speed: 1.0 }
 }
 
 pub fn layer(bones: BoneSet, states: Vec<State>) -> Layer {
-    Layer { name: "layer".into(), bones, states, transitions: Vec::new() }
+    let (name, weight) = ("layer".into(), Weight::Fixed(1.0));
+    Layer { name, bones, weight, additive: None, states, transitions: Vec::new() }
+}
+
+pub fn read(rig: &Rig, text: &str) -> GraphFile {
+    GraphFile::from_bytes("test.ron", text.as_bytes(), rig)
+        .unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
 pub fn pose_with(

@@ -1,8 +1,4 @@
-use anim_demo::{
-    bake::bake,
-    graph::{Graph, guess},
-    source::SourceClip,
-};
+use anim_demo::{bake::bake, graph::guess, source::SourceClip};
 
 use crate::fixtures::*;
 
@@ -16,7 +12,7 @@ fn chosen(bone: &str, clips: &[&str]) -> [Vec<String>; 3] {
         .collect();
     let rig = bake(&model).unwrap();
     let chosen = guess(&rig);
-    Graph::new(&rig, &chosen.layers).unwrap();
+    read(&rig, &chosen.to_file(&rig));
     let ids = [
         chosen.gaits.iter().map(|gait| gait.1).collect(),
         chosen.actions.iter().map(|action| action.0).collect(),

@@ -2,7 +2,8 @@ use anim_demo::{
     bake::bake,
     blend::{Played, played},
     graph::{
-        Animator, BoneSet, Condition, Graph, Layer, Parameter, Parameters, State, Transition, Tree,
+        Animator, BoneSet, Condition, FADING, Graph, Layer, Parameter, Parameters, State,
+        Transition, Tree,
     },
     rig::Rig,
     source::Interpolation,
@@ -67,7 +68,7 @@ fn fades_that_are_interrupted_at_random_never_jump() {
     ));
     upper.extend([
         state("masked", masked),
-        State { name: "none".into(), tree: None, looping: true },
+        State { name: "none".into(), tree: None, looping: true, speed: 1.0 },
     ]);
     let legs = playing(&rig, &["Idle", "Walk", "Crouch", "Jump", "Run"]);
     let layers = [
@@ -89,7 +90,7 @@ fn fades_that_are_interrupted_at_random_never_jump() {
         assert!(difference(&now, &previous) < 0.08, "step {step}: {}", difference(&now, &previous));
         (previous, most_clips) = (now, most_clips.max(clips(&graph, &animator, &parameters).len()));
     }
-    assert!(most_clips >= 2 * Animator::FADING, "the fades were never stacked up");
+    assert!(most_clips >= 2 * FADING, "the fades were never stacked up");
     (0..1000).for_each(|_| animator.advance(&graph, &parameters, STEP));
     assert_eq!(
         animator.state(&graph, 0),
@@ -160,7 +161,7 @@ fn a_state_that_plays_once_is_left_so_that_the_fade_ends_with_it() {
     let mut states = playing(&rig, &["Jump", "Idle"]);
     states[0].looping = false;
     let transitions = vec![Transition {
-        from: Some(0),
+        from: Some(vec![0]),
         to: 1,
         when: vec![Condition::Finished, Condition::Below(CHOICE, 1.0)],
         fade: 0.2,

@@ -157,9 +157,7 @@ fn pose_clamps_the_time_and_defaults_to_the_rest_pose() {
 #[test]
 fn inspect_lists_skins_joints_clips_and_the_baked_size() {
     let listing = text(&["inspect", "builtin:humanoid"]);
-    for expected in
-        ["skin 0: 56 joints", "Hand.L", "3.000", "baked size", "gaits       Idle, Walk, Run"]
-    {
+    for expected in ["skin 0: 56 joints", "Hand.L", "3.000", "baked size", "%  Crouch"] {
         assert!(listing.contains(expected), "{listing}");
     }
 }

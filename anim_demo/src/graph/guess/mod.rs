@@ -1,6 +1,8 @@
 //! A sensible graph for any model, from the names of its clips and bones.
 
-use super::{BoneSet, Condition, Layer, Parameter, State, Transition, Tree};
+mod write;
+
+use super::{Parameter, names::words};
 use crate::rig::{BoneId, ClipId, Rig};
 
 /// Each list is in order of preference.
@@ -35,7 +37,10 @@ const AVOIDED: [&str; 12] = [
 ];
 const WAIST: [&str; 4] = ["spine", "abdomen", "torso", "chest"];
 
-/// The states that [`guess`] chose. Setting its parameters steers a character through them.
+/// A longer name is no hint, and is not written into a graph file.
+const LONGEST_NAME: usize = 200;
+
+/// The clips that [`guess`] chose. [`Self::to_file`] makes a graph of them.
 #[derive(Clone, Debug)]
 pub struct Repertoire {
     /// The clips of the blend space, each at the value of [`Self::GAIT`] that plays it alone.
@@ -46,10 +51,12 @@ pub struct Repertoire {
     pub gestures: Vec<ClipId>,
     /// Which of the gestures takes aim, if one does.
     pub aiming: Option<usize>,
-    /// The graph.
-    pub layers: Vec<Layer>,
+    /// Where the upper body starts.
+    waist: Option<BoneId>,
+    head: Option<BoneId>,
 }
 
+/// The parameters of the built-in graphs. A guessed graph has those that it needs, in this order.
 impl Repertoire {
     /// 0 stands, 1 walks and 2 runs.
     pub const GAIT: Parameter = Parameter(0);
@@ -87,85 +94,15 @@ pub fn guess(rig: &Rig) -> Repertoire {
         actions.extend(others.take(ACTIONS.len()).map(|clip| (clip, true)));
     }
 
-    let mut layers = vec![legs(rig, &gaits, &actions)];
-    layers.extend(
-        waist
-            .filter(|_| !gestures.is_empty())
-            .map(|waist| upper_body(rig, waist, gaits[0].1, &gestures)),
-    );
     let names: Vec<_> = gestures.iter().map(|clip| words(&rig.clip_names[clip.index()])).collect();
-    Repertoire { aiming: best_match(names.iter(), AIMING), gaits, actions, gestures, layers }
-}
-
-/// It drives every bone, so that the arms swing with the legs until a gesture takes them over.
-fn legs(rig: &Rig, gaits: &[(f32, ClipId)], actions: &[(ClipId, bool)]) -> Layer {
-    let moving = State {
-        name: "move".into(),
-        tree: Some(Tree::BlendSpace(Repertoire::GAIT, gaits.to_vec())),
-        looping: true,
-    };
-    let actions =
-        actions.iter().map(|&(clip, looping)| state(rig, clip, Tree::Clip(clip), looping));
-    chosen_by(
-        Repertoire::ACTION,
-        "legs",
-        BoneSet::all(&rig.skeleton),
-        [moving].into_iter().chain(actions).collect(),
-    )
-}
-
-fn upper_body(rig: &Rig, waist: BoneId, idle: ClipId, gestures: &[ClipId]) -> Layer {
-    let skeleton = &rig.skeleton;
-    // The waist is shared with the legs, so that the spine bends and does not kink.
-    let children =
-        skeleton.subtree(waist).filter(|&bone| skeleton.bones[bone].parent == Some(waist));
-    let bones = children.fold(BoneSet::none(skeleton).with(skeleton, waist, 0.5), |set, child| {
-        set.with(skeleton, BoneId(child as u32), 1.0)
-    });
-
-    let head = find_bone(rig, &["neck", "head"])
-        .map(|head| BoneSet::none(skeleton).with(skeleton, head, 1.0));
-    let gesture = |&clip: &ClipId| {
-        // The head goes on looking about a little.
-        let glance = head.clone().map(|head| (1.0, Tree::Mask(head, Box::new(Tree::Clip(idle)))));
-        state(
-            rig,
-            clip,
-            Tree::Blend([(2.0, Tree::Clip(clip))].into_iter().chain(glance).collect()),
-            true,
-        )
-    };
-    let following = State { name: "follow".into(), tree: None, looping: true };
-    chosen_by(
-        Repertoire::GESTURE,
-        "upper body",
-        bones,
-        [following].into_iter().chain(gestures.iter().map(gesture)).collect(),
-    )
-}
-
-fn state(rig: &Rig, clip: ClipId, tree: Tree, looping: bool) -> State {
-    State { name: rig.clip_names[clip.index()].clone(), tree: Some(tree), looping }
-}
-
-/// A layer that goes to the state whose index `parameter` holds. A state that does not repeat is
-/// played to its end first.
-fn chosen_by(parameter: Parameter, name: &str, bones: BoneSet, states: Vec<State>) -> Layer {
-    let mut transitions = Vec::new();
-    for (from, state) in states.iter().enumerate() {
-        for to in (0..states.len()).filter(|&to| to != from) {
-            let when = [Condition::Is(parameter, to as f32)]
-                .into_iter()
-                .chain((!state.looping).then_some(Condition::Finished));
-            transitions.push(Transition { from: Some(from), to, when: when.collect(), fade: 0.25 });
-        }
-    }
-    Layer { name: name.into(), bones, states, transitions }
+    let (aiming, head) = (best_match(names.iter(), AIMING), find_bone(rig, &["neck", "head"]));
+    Repertoire { gaits, actions, gestures, aiming, waist, head }
 }
 
 /// The highest bone that is named for the first of `keywords` that any is.
 fn find_bone(rig: &Rig, keywords: &[&str]) -> Option<BoneId> {
-    let names: Vec<_> = rig.skeleton.names.iter().map(|name| words(name)).collect();
+    let hint = |name: &String| if name.len() > LONGEST_NAME { Vec::new() } else { words(name) };
+    let names: Vec<_> = rig.skeleton.names.iter().map(hint).collect();
     let named = |keyword: &&str| {
         names.iter().position(|words| words.iter().any(|word| word.starts_with(keyword)))
     };
@@ -184,18 +121,4 @@ fn best_match<'a>(
         Some((avoided, keyword, !has("idle"), words.len(), index))
     };
     names.enumerate().filter_map(rank).min().map(|(.., index)| index)
-}
-
-/// The lower-case words of a name such as `Armature|RunFast_01`.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (character, previous) in name.chars().zip([' '].into_iter().chain(name.chars())) {
-        spaced.extend((character.is_uppercase() && previous.is_lowercase()).then_some(' '));
-        spaced.extend(character.to_lowercase());
-    }
-    spaced
-        .split(|character: char| !character.is_alphabetic())
-        .filter(|word| !word.is_empty())
-        .map(String::from)
-        .collect()
 }
