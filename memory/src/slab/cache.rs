@@ -1,5 +1,5 @@
 //! One thread's free blocks: a stack of addresses for each class. The blocks themselves are never
-//! touched, so a free costs no cache miss, and neither does moving a batch to another core.
+//! read or written, so a free waits for no cache miss, and neither does moving a batch to another core.
 //!
 //! Invariant: `start <= floor <= top <= end` within the cache's slots, and a bin owns the blocks from
 //! `floor` to `top`. Only the cache's own thread writes `top` and the slots. `floor` is written only
@@ -87,6 +87,7 @@ impl Bin {
         if top == self.end {
             return false;
         }
+        block.prefetch();
         // SAFETY: `top` is below `end`, so it is a slot of this bin.
         unsafe {
             (*top).set(block);

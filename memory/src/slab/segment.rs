@@ -49,6 +49,17 @@ impl Block {
         self.0
     }
 
+    /// Starts to fetch a freed block, which is the next of its class to be written.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        // SAFETY: it is a hint, with no effect that a program can see, and every x86-64 processor has it.
+        #[cfg(all(target_arch = "x86_64", not(miri)))]
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().cast());
+        }
+    }
+
     /// A number that the blocks of one page share. It is never zero.
     pub fn page(self) -> usize {
         self.0.addr().get() / PAGE
