@@ -21,9 +21,10 @@ use crate::{
     zone,
 };
 
-/// Freeing pages takes about as long as copying them, so delayed trimming gives back at most this in a
-/// frame, and that counts against the compaction budget.
-const TRIM_PER_FRAME: usize = 4 << 20;
+/// Delayed trimming gives back at most this in a frame.
+const TRIM_PER_FRAME: usize = 2 << 20;
+/// Freeing a byte takes about as long as copying this many, which count against the compaction budget.
+const TRIM_COST: usize = 2;
 
 /// One block for data that outlives frames: levels grow up from one [`End`] and characters down from
 /// the other, so either may use whatever the other leaves.
@@ -258,7 +259,8 @@ impl StreamingHeap {
         if self.may_compact {
             zone!("memory: compact");
             let budget = self.settings.compaction_budget;
-            self.history.moved += self.compactor.step(&mut self.block, budget, trimmed) as u64;
+            self.history.moved +=
+                self.compactor.step(&mut self.block, budget, TRIM_COST * trimmed) as u64;
             self.may_compact = self.compactor.is_under_way();
             self.may_trim = true;
         }

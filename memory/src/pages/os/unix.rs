@@ -2,7 +2,7 @@
 
 use std::ptr::{self, NonNull};
 
-use libc::{MAP_ANON, MAP_FAILED, MAP_FIXED, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
+use libc::{MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
 
 pub const HUGE_PAGE: Option<usize> = if cfg!(target_os = "linux") { Some(2 << 20) } else { None };
 
@@ -28,9 +28,18 @@ pub unsafe fn commit(start: NonNull<u8>, len: usize) -> bool {
     unsafe { libc::mprotect(start.as_ptr().cast(), len, PROT_READ | PROT_WRITE) == 0 }
 }
 
-/// Mapping afresh is the one way that frees both the pages and their charge on every Unix.
+/// The pages stay mapped, and read as zeros. Changing the mapping would have this thread wait for every
+/// other that is faulting a page in, as a load does.
+#[cfg(any(target_os = "linux", target_os = "android"))]
 pub unsafe fn decommit(start: NonNull<u8>, len: usize) -> bool {
-    let flags = MAP_PRIVATE | MAP_ANON | MAP_FIXED;
+    // SAFETY: the caller owns the pages and does not need their contents.
+    unsafe { libc::madvise(start.as_ptr().cast(), len, libc::MADV_DONTNEED) == 0 }
+}
+
+/// Here only mapping afresh frees pages at once.
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+pub unsafe fn decommit(start: NonNull<u8>, len: usize) -> bool {
+    let flags = MAP_PRIVATE | MAP_ANON | libc::MAP_FIXED;
     // SAFETY: the caller owns the pages and does not need their contents.
     unsafe { libc::mmap(start.as_ptr().cast(), len, PROT_NONE, flags, -1, 0) != MAP_FAILED }
 }

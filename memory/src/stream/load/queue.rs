@@ -25,7 +25,7 @@ pub(crate) struct Driver(Arc<Queue>);
 impl Driver {
     /// Works until a job ends or goes to sleep, so that the pool's other tasks get their turn.
     pub fn run(self) {
-        while self.0.take_turn() == Some(Phase::Ready) {}
+        while self.0.take_turn_aside() == Some(Phase::Ready) {}
     }
 }
 
@@ -98,7 +98,7 @@ impl Queue {
         lock(&self.state).threads += 1;
         self.news.notify_all();
         loop {
-            while self.take_turn().is_some() {}
+            while self.take_turn_aside().is_some() {}
             let mut state = lock(&self.state);
             while state.ready.is_empty() {
                 if state.closed {
@@ -148,6 +148,13 @@ impl Queue {
         let mut state = lock(&self.state);
         let job = state.ready.pop_front()?;
         Some(self.run(state, &job))
+    }
+
+    /// [`Self::take_turn`], in the background. The system may have woken this thread on the frame's
+    /// core, and would then let it run for milliseconds, so it offers the core back first.
+    fn take_turn_aside(&self) -> Option<Phase> {
+        thread::yield_now();
+        self.take_turn()
     }
 
     fn run(&self, state: MutexGuard<'_, State>, job: &Arc<Job>) -> Phase {
