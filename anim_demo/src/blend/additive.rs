@@ -39,6 +39,9 @@ pub(super) fn apply<S: Simd>(
         let keys = Keys { simd, rows: flat.clips.rows(), masks: &flat.masks };
         let change = Change { keys, samples: &flat.samples, reference };
         for (index, Group { rows, scales, .. }) in rig.layout.groups.iter().enumerate() {
+            if !change.touches(index) {
+                continue;
+            }
             let rows = &mut poses[rows.clone()];
             let pose = unrolled!(i in [0, 1, 2, 3] => rows[i.min(rows.len() - 1)][lane].load(simd));
             let changed = if index < rig.layout.rotation_groups {
@@ -65,6 +68,18 @@ impl<'a, S: Simd> Change<'a, S> {
     #[inline(always)]
     fn reference(&self, sample: &Sample<'a>) -> Sample<'a> {
         self.reference.unwrap_or(Sample::whole(sample.tracks, Moment::START))
+    }
+
+    /// Whether any joint of a group can change. A layer is often for a few joints only.
+    #[inline(always)]
+    fn touches(&self, group: usize) -> bool {
+        for sample in self.samples {
+            let differs = self.reference.is_some() || sample.tracks[group].moves();
+            if differs && self.keys.weight(sample, group).simd_gt(0.0).any_true() {
+                return true;
+            }
+        }
+        false
     }
 
     /// The turn to give each joint of a group, of unit length.

@@ -202,7 +202,7 @@ impl Machine {
 }
 
 impl Clock {
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, state: &Template, parameters: &Parameters, seconds: f32) {
         let seconds = f64::from(seconds * state.speed);
         self.seconds += seconds;
@@ -256,7 +256,7 @@ impl Clock {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn velocity(
         &self,
         state: &Template,

@@ -177,6 +177,11 @@ impl Compiler<'_> {
         let coverage = tree.as_ref().map(|tree| self.tree(tree, 1, [1.0; 2], &mut template));
         let covers = coverage.transpose()?.is_some_and(|coverage| is_full(&coverage));
 
+        // A layer adds up its children anyway, so a plain blend at the top needs no node.
+        if let Some(Step { kind: StepKind::Fixed(Op::Blend), .. }) = template.steps.first() {
+            template.steps.remove(0);
+            template.steps.iter_mut().for_each(|step| step.depth -= 1);
+        }
         let leaves = template.steps.iter().filter(|step| !matches!(step.kind, StepKind::Fixed(_)));
         let unmasked = leaves.map(|step| step.unmasked).sum::<f32>().max(f32::MIN_POSITIVE);
         template.steps.iter_mut().for_each(|step| step.unmasked /= unmasked);

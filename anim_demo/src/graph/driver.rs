@@ -22,6 +22,8 @@ pub struct Driver {
     seconds_to_whim: f32,
     seconds_to_triggers: f32,
     errand: Option<Errand>,
+    /// Whether the parameters are as wanted, which they are in most frames.
+    settled: bool,
     /// What numbers move towards, triggers are about to be, and the others are.
     wanted: Parameters,
 }
@@ -41,7 +43,14 @@ impl Driver {
     /// A driver whose first step is a whim.
     pub fn new(rng: Rng) -> Self {
         let wanted = Parameters::default();
-        Self { rng, seconds_to_whim: 0.0, seconds_to_triggers: 0.0, errand: None, wanted }
+        Self {
+            rng,
+            seconds_to_whim: 0.0,
+            seconds_to_triggers: 0.0,
+            errand: None,
+            settled: false,
+            wanted,
+        }
     }
 
     /// Sets `parameters` for the next step of `animator`, and returns whether it had a new whim.
@@ -63,6 +72,14 @@ impl Driver {
         if let Some(errand) = self.errand {
             self.pursue(errand, graph, habits, animator);
         }
+        if is_new || !self.settled {
+            self.approach(graph, parameters, seconds);
+        }
+        is_new
+    }
+
+    fn approach(&mut self, graph: &Graph, parameters: &mut Parameters, seconds: f32) {
+        self.settled = true;
         for Declared { id, kind, .. } in &graph.parameters {
             let (now, wanted) = (&mut parameters[*id], &mut self.wanted[*id]);
             *now = match *kind {
@@ -74,8 +91,8 @@ impl Driver {
                 Kind::Trigger => std::mem::take(wanted),
                 Kind::Choice(_) | Kind::Flag => *wanted,
             };
+            self.settled &= now == wanted;
         }
-        is_new
     }
 
     fn rest(&mut self) {
@@ -113,6 +130,7 @@ impl Driver {
         let Some(exit) = habits.route(graph, layer, state, goal).filter(|_| steps_left > 0) else {
             return self.rest();
         };
+        self.settled = false;
         let settling = graph.parameters.iter().map(|parameter| self.meet(parameter, exit));
         self.seconds_to_triggers =
             settling.fold(animator.seconds_until(graph, layer, exit), f32::max);

@@ -96,12 +96,14 @@ impl Space {
                     visit(high, share);
                 }
             }
-            Self::Plane(plane) => plane.mix(parameters, &mut visit),
+            Self::Plane(plane) => {
+                plane.mix(parameters).iter().for_each(|&(clip, weight)| visit(*clip, weight));
+            }
         }
     }
 
     /// The seconds of one cycle: the mean length of the clips, by weight. Still poses have no say.
-    #[inline]
+    #[inline(always)]
     pub fn cycle(&self, parameters: &Parameters) -> f32 {
         let (mut seconds, mut weights) = (0.0, 0.0);
         self.mix(parameters, |clip, weight| {
@@ -119,23 +121,22 @@ impl Plane {
             * Vec2::from(self.size.cmpgt(Vec2::ZERO))
     }
 
-    fn mix(&self, parameters: &Parameters, visit: &mut dyn FnMut(TimedClip, f32)) {
+    fn mix(&self, parameters: &Parameters) -> ArrayVec<(&TimedClip, f32), { SPACE_CLIPS.max }> {
         /// Rounding leaves this much of a clip at its neighbour's point.
         const NOISE: f32 = 1e-6;
         let place = self.locate(Vec2::from(self.axes.map(|axis| parameters[axis])));
-        let (mut playing, mut total) = (ArrayVec::<_, { SPACE_CLIPS.max }>::new(), 0.0);
+        let (mut playing, mut total) = (ArrayVec::new(), 0.0);
         for point in &self.points {
             let lower = |weight: f32, slope: &Vec2| {
                 Some(weight.min(1.0 + slope.dot(place - point.at))).filter(|&left| left > NOISE)
             };
             if let Some(weight) = point.slopes.iter().try_fold(1.0, lower) {
-                playing.push((point, weight));
+                playing.push((&point.clip, weight));
                 total += weight;
             }
         }
         // The nearest point has at least a half, so the total is never zero.
-        for (point, weight) in playing {
-            visit(point.clip, weight / total);
-        }
+        playing.iter_mut().for_each(|(_, weight)| *weight /= total);
+        playing
     }
 }

@@ -2,7 +2,7 @@
 
 use anim_demo::{
     bake::bake,
-    blend::{Character, Poser, SkinMatrix},
+    blend::{Character, Played, Poser, SkinMatrix, played},
     graph::{Animator, BoneSet, Graph, GraphFile, Layer, Parameters, State, Tree, Weight},
     import::load_bytes,
     rig::{BoneId, ClipId, Rig},
@@ -65,6 +65,15 @@ pub fn pose_with(
 
 pub fn pose(rig: &Rig, graph: &Graph, animator: &Animator, parameters: &Parameters) -> Vec<Mat4> {
     pose_with(Level::new(), rig, graph, animator, parameters)
+}
+
+pub fn clips(graph: &Graph, animator: &Animator, parameters: &Parameters) -> Vec<Played> {
+    let arena = FrameArena::default();
+    let lane = arena.lane();
+    let mut tree = lane.vec();
+    animator.add_tree(graph, parameters, &mut tree);
+    assert!(tree.len() <= graph.most_nodes());
+    played(&tree).collect()
 }
 
 /// The largest difference between two elements, or infinity if one is not a number.

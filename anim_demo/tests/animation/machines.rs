@@ -1,6 +1,6 @@
 use anim_demo::{
     bake::bake,
-    blend::{Played, played},
+    blend::Played,
     graph::{
         Animator, BoneSet, Condition, FADING, Graph, Layer, Parameter, Parameters, State,
         Transition, Tree,
@@ -8,21 +8,11 @@ use anim_demo::{
     rig::Rig,
     source::Interpolation,
 };
-use bevy_frame_memory::FrameArena;
 use fastrand::Rng;
 
 use crate::fixtures::*;
 
 const CHOICE: Parameter = Parameter(0);
-
-fn clips(graph: &Graph, animator: &Animator, parameters: &Parameters) -> Vec<Played> {
-    let arena = FrameArena::default();
-    let lane = arena.lane();
-    let mut tree = lane.vec();
-    animator.add_tree(graph, parameters, &mut tree);
-    assert!(tree.len() <= graph.most_nodes());
-    played(&tree).collect()
-}
 
 /// A layer that goes to whichever state [`CHOICE`] names.
 fn switching(bones: BoneSet, states: Vec<State>, fade: f32) -> Layer {

@@ -1,7 +1,9 @@
 //! The `anim_demo` command, as a user runs it.
 
+mod bare_skins;
 mod errors;
 mod expected_poses;
+mod graphs;
 mod runs;
 
 use std::process::{Command, Output};

@@ -77,6 +77,20 @@ impl FileError {
                 span.end,
                 "expected a word with no quotes: a field such as `name`, or a keyword such as `Clip`".into(),
             ),
+            Error::SuggestRawIdentifier(_) => {
+                (span.start, "expected a field's name before its value, as in `min: 0`".into())
+            }
+            Error::ExpectedChar | Error::UnexpectedChar('“' | '”' | '‘') => {
+                (span.end, "a name goes in plain double quotes, as in \"Walk\"".into())
+            }
+            Error::ExpectedStringEnd => {
+                (span.end, "the file ends early: a quote here or earlier is not closed".into())
+            }
+            Error::ExpectedDifferentLength { expected, found } => {
+                // serde gives the number only within a phrase, which names our own types.
+                let needed = expected.split(' ').find(|word| word.parse::<u8>().is_ok()).unwrap_or("more");
+                (span.end, format!("these brackets need {needed} values, and have {found}"))
+            }
             Error::ExpectedComma => (span.end, "expected a comma or a closing bracket".into()),
             Error::ExceededRecursionLimit => {
                 (span.end, format!("this is nested too deeply: {}", limits::TREE_LEVELS.passed()))

@@ -46,6 +46,7 @@ impl GraphFile {
         limits::FILE_BYTES.check(bytes.len()).map_err(|cause| FileError::whole(name, cause))?;
         // This follows a byte-order mark, so UTF-16 from a Windows shell is read too.
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         if text.contains('\0') {
             return Err(FileError::whole(name, "is not text, so it is not a graph file".into()));
         }
