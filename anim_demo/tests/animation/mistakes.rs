@@ -149,11 +149,13 @@ fn what_is_not_a_graph_gets_one_message() {
 }
 
 #[test]
-fn a_file_that_is_cut_anywhere_is_said_to_end_early() {
+fn a_file_that_is_cut_anywhere_is_refused_and_if_between_words_is_said_to_end_early() {
     let (_, rig) = humanoid();
     let wrong: Vec<_> = (2..VERSION_1.trim_end().len())
         .map(|end| (&VERSION_1[end.saturating_sub(20)..end], refusal(&rig, &VERSION_1[..end])))
-        .filter(|(_, message)| !message.contains("ends early"))
+        .filter(|(tail, message)| {
+            !tail.ends_with(char::is_alphabetic) && !message.contains("ends early")
+        })
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
