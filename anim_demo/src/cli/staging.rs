@@ -3,12 +3,19 @@
 use super::{Failure, args::RunArgs, model::Model};
 use crate::{
     graph::{Graph, GraphFile},
-    scene::{Cast, Scene},
+    scene::{Cast, Scene, Squad},
 };
+
+/// The most that a crowd's blend trees may need in one frame.
+const MOST_TREE_BYTES: u64 = 2 << 30;
 
 pub(super) fn scene(model: Model, args: &RunArgs) -> Result<Scene, Failure> {
     let (graph, habits) = if args.blend.is_empty() {
         let GraphFile { graph, habits } = model.graph(args.graph.as_deref())?;
+        if let Some(path) = &args.graph {
+            check_room(&graph, args.characters)
+                .map_err(|cause| Failure::in_file(path.display(), cause))?;
+        }
         (graph, Some(habits))
     } else {
         let clips = args.blend.iter().map(|entry| Ok((model.clip(&entry.clip)?, entry.weight)));
@@ -21,4 +28,16 @@ pub(super) fn scene(model: Model, args: &RunArgs) -> Result<Scene, Failure> {
         characters: args.characters as usize,
         seed: args.seed,
     })
+}
+
+/// The arena sets aside room for every character to play the graph's largest tree at once.
+fn check_room(graph: &Graph, characters: u32) -> Result<(), String> {
+    let most = MOST_TREE_BYTES / Squad::most_bytes(graph) as u64 * Squad::SIZE as u64;
+    if u64::from(characters) <= most {
+        return Ok(());
+    }
+    let limit = MOST_TREE_BYTES >> 30;
+    Err(format!(
+        "its blend trees fit the limit of {limit} GiB a frame for {most} characters, not {characters}"
+    ))
 }

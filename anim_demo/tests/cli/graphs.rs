@@ -62,3 +62,14 @@ fn a_graph_that_cannot_be_used_gets_one_line_with_its_file() {
     }
     assert!(failure(&["--graph", STORED, "--blend", "Walk:1"]).contains("cannot be used with"));
 }
+
+#[test]
+fn a_crowd_whose_trees_could_not_fit_in_a_frame_is_refused() {
+    let (file, parts) = (tempfile::NamedTempFile::new().unwrap(), "(1, Clip(0)),".repeat(2000));
+    let graph = format!(
+        r#"(version: 1, layers: [(name: "l", states: [(name: "s", play: Blend([{parts}]))])])"#
+    );
+    std::fs::write(&file, graph).unwrap();
+    let message = failure(&["--graph", file.path().to_str().unwrap(), "--characters", "1000000"]);
+    assert!(message.lines().count() == 1 && message.contains("limit of 2 GiB"), "{message}");
+}
