@@ -20,3 +20,5 @@ pub mod import;
 pub mod rig;
 pub mod scene;
 pub mod source;
+#[cfg(feature = "viewer")]
+pub mod viewer;

@@ -20,6 +20,8 @@ pub(super) enum Command {
     Inspect(InspectArgs),
     /// Prints one pose, as a JSON array of column-major skinning matrices
     Pose(PoseArgs),
+    /// Shows the crowd in a window. Needs the `viewer` feature
+    View(super::view::ViewArgs),
 }
 
 #[derive(clap::Args, Debug)]

@@ -8,6 +8,7 @@ mod pose;
 mod report;
 mod run;
 mod staging;
+mod view;
 
 use std::{
     io::{self, Write},
@@ -30,6 +31,8 @@ enum Failure {
     File { file: String, cause: String },
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error(transparent)]
+    View(#[from] view::CannotView),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -41,13 +44,14 @@ impl Failure {
 }
 
 /// Runs the process's command line. `heap` must be its global allocator.
-pub fn main(heap: &CountingAllocator) -> ExitCode {
+pub fn main(heap: &'static CountingAllocator) -> ExitCode {
     let args = Args::parse();
     let mut out = io::BufWriter::new(io::stdout());
     let outcome = match &args.command {
         None => run::run(&args.run, heap, &mut out),
         Some(Command::Inspect(inspect)) => inspect::inspect(inspect, &mut out),
         Some(Command::Pose(pose)) => pose::pose(pose, &mut out),
+        Some(Command::View(view)) => view::view(view, heap, &mut out),
     };
     match outcome.and_then(|()| Ok(out.flush()?)) {
         Ok(()) => ExitCode::SUCCESS,

@@ -5,7 +5,7 @@ use std::io;
 use bevy_ecs::prelude::*;
 use bevy_frame_memory::prelude::*;
 use fastrand::Rng;
-use glam::{IVec2, Vec2, Vec3Swizzles};
+use glam::{IVec2, Vec2};
 
 use super::{
     Camera,
@@ -34,6 +34,19 @@ struct Tile {
     in_effect: bool,
 }
 
+/// A tile that is in effect, with its heights where they lie in the heap.
+#[derive(Clone, Copy, Debug)]
+pub struct LoadedTile<'a> {
+    /// Its column and row in the level.
+    pub place: IVec2,
+    /// Its lowest x and z.
+    pub corner: Vec2,
+    /// The length of a side.
+    pub width: f32,
+    /// Rows along x, in order of z.
+    pub heights: &'a [[f32; SAMPLES]],
+}
+
 impl Level {
     /// What the tiles may take at once: the camera's window, and a row that is still being let go.
     pub(super) const MOST_BYTES: usize =
@@ -56,6 +69,16 @@ impl Level {
         self.tiles.iter().filter(|tile| tile.in_effect).count()
     }
 
+    /// The tiles that are in effect.
+    pub fn tiles<'a>(&'a self, heap: &'a StreamingHeap) -> impl Iterator<Item = LoadedTile<'a>> {
+        let width = 2.0 * self.half_width / TILES as f32;
+        self.tiles.iter().zip(0..).filter_map(move |(tile, index)| {
+            let place = IVec2::new(index % TILES, index / TILES);
+            let corner = place.as_vec2() * width - self.half_width;
+            Some(LoadedTile { place, corner, width, heights: tile.heights(heap)?.as_chunks().0 })
+        })
+    }
+
     /// The height of the ground at this x and z, or `None` if its tile is not in effect.
     pub fn height(&self, heap: &StreamingHeap, position: Vec2) -> Option<f32> {
         let place = self.place(position);
@@ -64,7 +87,7 @@ impl Level {
         }
         let corner = place.as_ivec2();
         let tile = &self.tiles[(corner.y * TILES + corner.x) as usize];
-        let heights = heap.get(tile.load.as_ref().filter(|_| tile.in_effect)?.segment)?;
+        let heights = tile.heights(heap)?;
         let sample = ((place - corner.as_vec2()) * SAMPLES as f32).as_uvec2();
         heights.get(sample.y as usize * SAMPLES + sample.x as usize).copied()
     }
@@ -72,6 +95,13 @@ impl Level {
     /// In tiles from the level's corner.
     fn place(&self, position: Vec2) -> Vec2 {
         (position / self.half_width + 1.0) * (TILES as f32 / 2.0)
+    }
+}
+
+impl Tile {
+    #[inline]
+    fn heights<'a>(&self, heap: &'a StreamingHeap) -> Option<&'a [f32]> {
+        heap.get(self.load.as_ref().filter(|_| self.in_effect)?.segment)
     }
 }
 
@@ -102,7 +132,7 @@ pub(super) fn stream_tiles(
     mut pack: ResMut<Pack>,
     mut heap: ResMut<StreamingHeap>,
 ) {
-    let centre = level.place(camera.eye.xz()).as_ivec2();
+    let centre = level.place(camera.focus).as_ivec2();
     let is_near = |index: i32| {
         (IVec2::new(index % TILES, index / TILES) - centre).abs().max_element() <= REACH
     };

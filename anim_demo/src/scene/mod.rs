@@ -17,15 +17,15 @@ mod wander;
 
 use std::sync::Arc;
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, schedule::ScheduleLabel};
 use glam::{Affine3A, Mat3A, Vec2, Vec3A};
 
 use crate::{graph::Graph, rig::Rig};
 pub use animate::{BlendTrees, SkinningBuffer, Squad};
 pub use camera::{Camera, Visible};
 pub use gunfire::{Bullet, Spark};
-pub use hero::Hero;
-pub use level::Level;
+pub use hero::{Hero, Orders};
+pub use level::{Level, LoadedTile};
 pub use pack::Pack;
 pub use setup::SceneError;
 pub use wander::Habits;
@@ -35,6 +35,10 @@ pub const STEP: f32 = 1.0 / 60.0;
 
 /// The characters in a task, when there is little to do for each.
 const LIGHT_TASK: usize = 128;
+
+/// Culls and poses the crowd again with no time passing, for a camera that has moved in a pause.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Repose;
 
 /// A crowd to animate.
 #[derive(Clone, Debug)]

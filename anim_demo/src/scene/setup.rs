@@ -9,8 +9,8 @@ use fastrand::Rng;
 use glam::Vec2;
 
 use super::{
-    BlendTrees, Camera, Cast, Habits, Hero, Level, Pack, Placement, Scene, SkinningBuffer, Squad,
-    Visible, animate, camera, gunfire, hero, level, pack, wander,
+    BlendTrees, Camera, Cast, Habits, Hero, Level, Pack, Placement, Repose, Scene, SkinningBuffer,
+    Squad, Visible, animate, camera, gunfire, hero, level, pack, wander,
 };
 use crate::{
     blend::SkinMatrix,
@@ -64,6 +64,10 @@ impl Scene {
         .add_systems(
             Update,
             (camera::cull, animate::advance, animate::build_trees, animate::evaluate).chain(),
+        )
+        .add_systems(
+            Repose,
+            (reset_arena, camera::cull, animate::build_trees, animate::evaluate).chain(),
         );
 
         let character = |index, rng: &mut Rng| {
@@ -99,6 +103,10 @@ impl Scene {
         }
         Ok(app)
     }
+}
+
+fn reset_arena(mut arena: ResMut<FrameArena>) {
+    arena.reset();
 }
 
 /// Enough for the whole crowd to come into view. Pages that are never used cost nothing.
@@ -140,7 +148,8 @@ fn add_surroundings(
                 .chain()
                 .before(camera::cull),
         )
-        .add_systems(Update, hero::animate.after(animate::evaluate));
+        .add_systems(Update, (hero::advance, hero::animate).chain().after(animate::evaluate))
+        .add_systems(Repose, hero::animate.after(animate::evaluate));
     Ok(())
 }
 
