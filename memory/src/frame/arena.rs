@@ -119,7 +119,7 @@ impl<L: ArenaLabel> FrameArena<L> {
 
     #[inline]
     pub(crate) fn lane_for(&self, user: User) -> Lane<'_, L> {
-        Lane::new(Source { supply: &self.current.supply, holder: None, user }, self.current.epoch)
+        Lane::new(Source { supply: &self.current.supply, holder: None }, user, self.current.epoch)
     }
 
     /// A lease that does not borrow the arena, for an exclusive system that also changes the world.

@@ -55,8 +55,8 @@ impl<L: ArenaLabel> OwnedLease<L> {
     /// Leases a lane, whose allocations borrow this lease.
     #[track_caller]
     pub fn lane(&self) -> Lane<'_, L> {
-        let (holder, user) = (Some(&self.holder), User::caller());
-        Lane::new(Source { supply: &self.supply, holder, user }, self.epoch)
+        let source = Source { supply: &self.supply, holder: Some(&self.holder) };
+        Lane::new(source, User::caller(), self.epoch)
     }
 }
 

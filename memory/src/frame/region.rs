@@ -5,7 +5,7 @@ use std::{cell::Cell, fmt, ptr::NonNull};
 
 use super::{room::Room, supply::Source};
 use crate::{
-    OutOfMemory,
+    OutOfMemory, User,
     error::OrPanic,
     stack::{DropEntry, DropList},
 };
@@ -31,8 +31,8 @@ impl<'m> Region<'m> {
 
     /// A lane's region. It takes no lock until it first allocates. End it with [`Self::end_lane`].
     #[inline(always)]
-    pub(super) fn for_lane(source: Source<'m>) -> Self {
-        Self::new(Room::for_lane(source))
+    pub(super) fn for_lane(source: Source<'m>, user: User) -> Self {
+        Self::new(Room::for_lane(source, user))
     }
 
     /// Returns the unused room, and leaves the destructors to the reset.

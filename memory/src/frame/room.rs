@@ -6,7 +6,7 @@ use std::{alloc::Layout, cell::Cell, num::NonZero, ptr::NonNull};
 
 use super::supply::{CACHE_LINE, Extra, Source};
 use crate::{
-    OutOfMemory, Shortage,
+    OutOfMemory, Shortage, User,
     stack::{Cursor, Span, padding},
 };
 
@@ -20,6 +20,7 @@ const MOST_ROOM: usize = 2 * LARGEST_DRAW;
 pub(super) struct Room<'m> {
     cursor: Cursor,
     source: Source<'m>,
+    pub user: User,
     drawn: Cell<usize>,
     /// `None` in a lane, whose bytes last until the reset.
     scope: Option<ScopeSpans>,
@@ -45,15 +46,15 @@ struct FullSpan {
 
 impl<'m> Room<'m> {
     #[inline(always)]
-    pub fn for_lane(source: Source<'m>) -> Self {
-        Self { cursor: Cursor::new(Span::EMPTY), source, drawn: Cell::new(0), scope: None }
+    pub fn for_lane(source: Source<'m>, user: User) -> Self {
+        Self { cursor: Cursor::new(Span::EMPTY), source, user, drawn: Cell::new(0), scope: None }
     }
 
     #[inline(always)]
     pub fn end_lane(&self) {
         // The next lane to have these bytes may be on another thread.
         let (_, rest) = self.cursor.take().split(padding(self.cursor.top(), CACHE_LINE));
-        self.source.give_back(rest);
+        self.source.give_back(self.user, rest);
     }
 
     #[inline(always)]
@@ -72,6 +73,7 @@ impl<'m> Room<'m> {
         let stand_in = Self {
             cursor: Cursor::new(self.cursor.take()),
             source: self.source,
+            user: self.user,
             drawn: self.drawn.clone(),
             scope: self.scope.clone(),
         };
@@ -118,7 +120,9 @@ impl<'m> Room<'m> {
         if self.cursor.end() == Span::EMPTY.addresses().end {
             return false;
         }
-        let Some(span) = self.source.draw_at(self.cursor.end(), missing, self.next_draw()) else {
+        let Some(span) =
+            self.source.draw_at(self.user, self.cursor.end(), missing, self.next_draw())
+        else {
             return false;
         };
         self.count_draw(&span);
@@ -133,12 +137,12 @@ impl<'m> Room<'m> {
         let needed = if keeps_record { with_record(layout) } else { Some(layout) };
         let needed =
             needed.ok_or_else(|| self.source.shortage(layout.size(), Shortage::Overflow))?;
-        let span = self.source.draw(needed, self.next_draw());
+        let span = self.source.draw(self.user, needed, self.next_draw());
         let span = span.map_err(|error| OutOfMemory { requested: layout.size(), ..error })?;
         self.count_draw(&span);
 
         let Some(scope) = &self.scope else {
-            self.source.give_back(self.cursor.replace(span));
+            self.source.give_back(self.user, self.cursor.replace(span));
             return Ok(());
         };
         // SAFETY: these are the scope's own bytes. The span is kept unused until the scope ends.
@@ -189,11 +193,11 @@ impl<'m> Room<'m> {
             // SAFETY: they are the caller's to give up, and touch the top, so are in its block.
             unsafe { self.cursor.rewind(start.addr().get()) };
             if in_lane && len > MOST_ROOM {
-                self.source.give_back(self.cursor.take());
+                self.source.give_back(self.user, self.cursor.take());
             }
         } else if in_lane && len >= SMALLEST_DRAW {
             // SAFETY: they are the caller's to give up. The supply uses only their addresses.
-            self.source.give_back(unsafe { Span::new(start, len) });
+            self.source.give_back(self.user, unsafe { Span::new(start, len) });
         }
     }
 
@@ -202,7 +206,11 @@ impl<'m> Room<'m> {
     pub fn open_scope(&self) -> Self {
         let scope =
             Some(ScopeSpans { start: Cell::new(self.cursor.top()), previous: Cell::new(None) });
-        Self { cursor: Cursor::new(self.cursor.take()), scope, ..Self::for_lane(self.source) }
+        Self {
+            cursor: Cursor::new(self.cursor.take()),
+            scope,
+            ..Self::for_lane(self.source, self.user)
+        }
     }
 
     /// Frees everything that `inner` drew.
@@ -218,7 +226,7 @@ impl<'m> Room<'m> {
         while let Some(record) = newest.previous {
             // SAFETY: the record is in `newest.span`, which is given back only after this.
             let previous = unsafe { record.read() };
-            self.source.give_back(newest.span);
+            self.source.give_back(self.user, newest.span);
             newest = previous;
         }
         self.take_over(newest.span);
@@ -228,7 +236,7 @@ impl<'m> Room<'m> {
     #[inline]
     fn take_over(&self, span: Span) {
         let (span, surplus) = span.split(MOST_ROOM);
-        self.source.give_back(surplus);
+        self.source.give_back(self.user, surplus);
         // SAFETY: spans of different blocks never touch.
         let Err(span) = (unsafe { self.cursor.append(span) }) else { return };
         match &self.scope {
@@ -236,7 +244,7 @@ impl<'m> Room<'m> {
             Some(scope) if scope.start.get() == self.cursor.end() => {
                 scope.start.set(span.addresses().start)
             }
-            _ => return self.source.give_back(span),
+            _ => return self.source.give_back(self.user, span),
         }
         self.cursor.replace(span);
     }

@@ -44,8 +44,8 @@ impl ScratchStack {
     /// For trimming, each call counts as a frame.
     pub fn scope<R>(&mut self, work: impl for<'s> FnOnce(&'s Region<'s>) -> R) -> R {
         self.0.catch_up();
-        let source = Source { supply: &self.0, holder: None, user: User::caller() };
-        let result = Lane::<MainFrame>::new(source, Epoch::NEVER).scope(work);
+        let source = Source { supply: &self.0, holder: None };
+        let result = Lane::<MainFrame>::new(source, User::caller(), Epoch::NEVER).scope(work);
         self.1.plot(|| self.counters());
         // SAFETY: the lane is gone, and a scope lets out neither references nor handles.
         unsafe { self.0.reset(Epoch::NEVER, 0) };

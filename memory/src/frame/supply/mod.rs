@@ -241,34 +241,36 @@ impl State {
 }
 
 /// Where a region gets its memory, and who looks after its destructors.
+///
+/// It must stay two words, which are passed in registers. A larger one is passed by its address within the
+/// lane, and the compiler then keeps the lane's cursor in memory.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'m> {
     pub supply: &'m Supply,
     pub holder: Option<&'m Holder>,
-    pub user: User,
 }
 
 impl Source<'_> {
     /// A span in which `layout` fits, with `extra` room if it is at hand.
-    pub fn draw(self, layout: Layout, extra: Extra) -> Result<Span, OutOfMemory> {
+    pub fn draw(self, user: User, layout: Layout, extra: Extra) -> Result<Span, OutOfMemory> {
         let mut held = self.holder.map(|holder| lock(&holder.0));
         let mut state = lock(&self.supply.0);
         let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
-        span.inspect(|span| state.charge(self.user, span))
+        span.inspect(|span| state.charge(user, span))
     }
 
     /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so
     /// lie in the same block as it.
-    pub fn draw_at(self, address: usize, needed: usize, extra: Extra) -> Option<Span> {
+    pub fn draw_at(self, user: User, address: usize, needed: usize, extra: Extra) -> Option<Span> {
         let mut state = lock(&self.supply.0);
-        state.blocks.draw_at(address, needed, extra).inspect(|span| state.charge(self.user, span))
+        state.blocks.draw_at(address, needed, extra).inspect(|span| state.charge(user, span))
     }
 
     /// Makes bytes that were drawn here available to other lanes.
     #[inline]
-    pub fn give_back(self, span: Span) {
+    pub fn give_back(self, user: User, span: Span) {
         if !span.is_empty() {
-            self.supply.take_back(self.user, span);
+            self.supply.take_back(user, span);
         }
     }
 
@@ -301,9 +303,9 @@ impl Source<'_> {
         state.bumps.lend(room)
     }
 
-    pub fn return_bump(self, bump: LentBump) {
+    pub fn return_bump(self, user: User, bump: LentBump) {
         let mut state = lock(&self.supply.0);
         let used = state.bumps.take_back(bump);
-        state.users.charge(self.user, used);
+        state.users.charge(user, used);
     }
 }
