@@ -116,7 +116,10 @@ pub unsafe trait Backing: Allocator {
                 return Ok(start);
             }
             let moved = self.take_any(new)?;
-            start.copy_to_nonoverlapping(moved, kept);
+            // Copying no bytes from a dangling address takes several nanoseconds.
+            if kept > 0 {
+                start.copy_to_nonoverlapping(moved, kept);
+            }
             self.free(start, old);
             Ok(moved)
         }

@@ -282,6 +282,7 @@ impl Source<'_> {
         }
     }
 
+    #[cold]
     pub fn shortage(self, requested: usize, shortage: Shortage) -> OutOfMemory {
         lock(&self.supply.0).blocks.shortage(requested, shortage)
     }
