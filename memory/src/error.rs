@@ -18,6 +18,13 @@ pub struct OutOfMemory {
     pub(crate) setting: &'static str,
 }
 
+impl OutOfMemory {
+    /// The system has refused an allocator that is being made the memory for its own records.
+    pub(crate) fn of_system(requested: usize, allocator: &'static str) -> Self {
+        Self { requested, used: 0, shortage: Shortage::System, allocator, setting: "" }
+    }
+}
+
 /// Why a request was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -52,6 +52,7 @@ mod packet;
 mod pages;
 mod pool;
 mod shared_stack;
+mod shrink;
 mod slab;
 mod stack;
 mod stats;

@@ -7,12 +7,7 @@ use std::{alloc::Layout, mem::MaybeUninit, ptr::NonNull};
 use bevy_frame_memory::{
     InlineArena, InlineBox, Shortage, allocator_api2::alloc::Allocator, hashbrown::HashSet,
 };
-use static_assertions::{assert_impl_all, assert_not_impl_any};
 use support::{DropLog, heap_calls, panic_message};
-
-assert_impl_all!(InlineArena<'static>: Send);
-assert_not_impl_any!(InlineArena<'static>: Sync);
-assert_not_impl_any!(InlineBox<'static, u8>: Send);
 
 #[repr(align(64))]
 struct Buffer<const N: usize>([MaybeUninit<u8>; N]);

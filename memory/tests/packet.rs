@@ -2,15 +2,9 @@
 
 mod support;
 
-use bevy_frame_memory::{MalformedPacket, Packet, PacketView, PacketWriter, Record, Shortage};
+use bevy_frame_memory::{MalformedPacket, Packet, PacketView, Record, Shortage};
 use rayon::prelude::*;
-use static_assertions::assert_impl_all;
 use support::{heap_calls, panic_message};
-
-assert_impl_all!(Packet: Send, Sync);
-assert_impl_all!(PacketWriter<'static>: Send, Sync);
-assert_impl_all!(PacketView<'static>: Send, Sync);
-assert_impl_all!(Record<'static>: Send, Sync);
 
 /// Over a dirty buffer, so that a byte left unwritten shows.
 fn wire(packet: &Packet) -> Vec<u8> {

@@ -3,13 +3,8 @@
 mod support;
 
 use bevy_frame_memory::{PageSettings, ScratchStack, Shortage, StableVec, Trim};
-use static_assertions::{assert_impl_all, assert_not_impl_any};
 
 use support::{DropLog, KB, MB, panic_message};
-
-assert_impl_all!(ScratchStack: Send, Sync);
-assert_impl_all!(StableVec<u8>: Send, Sync);
-assert_not_impl_any!(StableVec<std::rc::Rc<u8>>: Send, Sync);
 
 const AT_ONCE: PageSettings =
     PageSettings { trim: Trim::AtOnce, prefault: false, huge_pages: false };

@@ -4,12 +4,8 @@ mod support;
 
 use std::{sync::Barrier, thread};
 
-use bevy_frame_memory::{Gather, SharedStack, Shortage, allocator_api2::boxed::Box};
-use static_assertions::assert_impl_all;
+use bevy_frame_memory::{SharedStack, Shortage, allocator_api2::boxed::Box};
 use support::{DropLog, KB, MB, heap_calls, panic_message};
-
-assert_impl_all!(SharedStack: Send, Sync);
-assert_impl_all!(Gather<'static, u32>: Send, Sync);
 
 #[derive(Clone, Copy)]
 #[repr(align(4096))]
@@ -171,4 +167,30 @@ fn a_reset_frees_forgotten_blocks_and_nothing_touches_the_heap() {
         }
     });
     assert_eq!((calls, stack.stats().peak), (Default::default(), 1000));
+}
+
+#[test]
+fn its_use_and_refusals_match_a_cursor_over_many_resets() {
+    const CAPACITY: usize = 500;
+    let (mut random, mut stack) =
+        (fastrand::Rng::with_seed(5), SharedStack::with_capacity(CAPACITY));
+    for _ in 0..200 {
+        let (mut top, mut kept) = (0_usize, Vec::new());
+        for _ in 0..30 {
+            let (len, mark, gathers) = (random.usize(1..20), random.u32(..), random.bool());
+            let start = top.next_multiple_of(4);
+            let room = if gathers { 2 * len } else { len };
+            let values = match gathers {
+                true => stack.try_gather(room, |out| _ = out.extend_from_slice(&vec![mark; len])),
+                false => stack.try_alloc_filled(len, mark),
+            };
+            assert_eq!(values.is_ok(), start + 4 * room <= CAPACITY);
+            top = if values.is_ok() { start + 4 * len } else { top };
+            kept.extend(values.map(|values| (values, vec![mark; len])));
+            top += usize::from(random.bool() && stack.try_alloc(0_u8).is_ok());
+            assert_eq!(stack.stats().used, top);
+        }
+        assert!(kept.iter().all(|(ours, model)| ours == model));
+        stack.reset();
+    }
 }

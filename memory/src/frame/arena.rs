@@ -5,11 +5,10 @@ use std::{
     fmt,
     marker::PhantomData,
     mem,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
+
+use triomphe::Arc;
 
 use super::{
     ArenaLabel, FrameSettings, Lane, MainFrame, OwnedLease,
@@ -42,7 +41,7 @@ use crate::{
 pub struct FrameArena<L: ArenaLabel = MainFrame> {
     current: FrameMemory,
     /// The frames before it whose data still lasts, oldest first.
-    earlier: Box<[FrameMemory]>,
+    earlier: Vec<FrameMemory>,
     settings: FrameSettings,
     stale_lookups: OwnCacheLine<AtomicU64>,
     warned: bool,
@@ -93,15 +92,22 @@ impl<L: ArenaLabel> FrameArena<L> {
     /// [`Self::labelled`], returning an error if the system refuses the memory.
     pub fn try_labelled(settings: FrameSettings) -> Result<Self, OutOfMemory> {
         const { assert!(L::FRAMES > 0, "an arena's data lasts at least one frame") };
+        let refusal = OutOfMemory::of_system(size_of::<Supply>(), L::NAME);
         let frame = || {
             let epoch = Epoch::next();
             let (settings, ledger) = (settings.share(L::FRAMES), Ledger::new(Self::path));
-            let supply = Arc::new(Supply::new(L::NAME, settings, epoch, ledger)?);
+            let supply = Supply::new(L::NAME, settings, epoch, ledger)?;
+            let supply = Arc::try_new(supply).map_err(|_| refusal)?;
             Ok(FrameMemory { epoch, supply, recent_peak: 0 })
         };
+        let (current, mut earlier) = (frame()?, Vec::new());
+        earlier.try_reserve_exact(L::FRAMES - 1).map_err(|_| refusal)?;
+        for _ in 1..L::FRAMES {
+            earlier.push(frame()?);
+        }
         Ok(Self {
-            current: frame()?,
-            earlier: (1..L::FRAMES).map(|_| frame()).collect::<Result<_, _>>()?,
+            current,
+            earlier,
             settings,
             stale_lookups: OwnCacheLine(AtomicU64::new(0)),
             warned: false,

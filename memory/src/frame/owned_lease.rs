@@ -1,7 +1,9 @@
 //! Invariant: the blocks that a lease has drawn from are not reused until it is dropped, and its
 //! values are dropped only once both the lease and its frame have ended.
 
-use std::{fmt, marker::PhantomData, sync::Arc};
+use std::{fmt, marker::PhantomData};
+
+use triomphe::Arc;
 
 use super::{
     ArenaLabel, Lane, MainFrame,

@@ -182,7 +182,8 @@ impl<'m> Region<'m> {
         &self,
         values: impl IntoIterator<Item = T>,
     ) -> Result<NonNull<[T]>, OutOfMemory> {
-        let mut vec = self.vec();
+        let values = values.into_iter();
+        let mut vec = self.try_vec_with_capacity(values.size_hint().0)?;
         vec.try_extend(values)?;
         self.place_vec(vec)
     }

@@ -1,7 +1,9 @@
 //! Invariant: a granule whose bit is set is committed. A granule is decommitted only if all of it
 //! lies in the range that the caller gave up.
 
-use std::{ops::Range, ptr::NonNull, sync::Arc};
+use std::{ops::Range, ptr::NonNull};
+
+use triomphe::Arc;
 
 use super::{PageSettings, Reservation, os, system::prefault};
 use crate::{Shortage, stack::Span};
@@ -32,7 +34,7 @@ impl Pages {
         bits.try_reserve_exact(words).map_err(|_| Shortage::System)?;
         bits.resize(words, 0);
         let mut pages = Self {
-            reservation: Arc::new(reservation),
+            reservation: Arc::try_new(reservation).map_err(|_| Shortage::System)?,
             len,
             granule,
             bits: bits.into(),
@@ -194,6 +196,8 @@ impl Pages {
 
 #[cfg(test)]
 mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
     use super::*;
 
     #[test]
@@ -229,6 +233,18 @@ mod tests {
             }
             assert_eq!(pages.committed(), model.iter().flatten().count() * SMALLEST_GRANULE);
         }
+    }
+
+    #[test]
+    fn ranges_that_are_outside_or_backwards_are_refused() {
+        let mut pages = Pages::new(100, 1, PageSettings::default()).unwrap();
+        for (start, end) in [(0, 101), (101, 101), (2, 1), (1, usize::MAX)] {
+            assert!(catch_unwind(AssertUnwindSafe(|| pages.commit(start..end))).is_err());
+            // SAFETY: nothing uses the pages.
+            let decommit = AssertUnwindSafe(|| unsafe { pages.decommit(start..end, 1) });
+            assert!(catch_unwind(decommit).is_err());
+        }
+        assert_eq!(pages.committed(), 0);
     }
 
     #[test]

@@ -18,8 +18,11 @@ struct Link {
 impl Ages {
     pub const BYTES: usize = size_of::<Link>();
 
-    pub fn new() -> Self {
-        Self(vec![Link::default()])
+    pub fn new() -> Result<Self, TryReserveError> {
+        let mut ages = Self(Vec::new());
+        ages.grow(0)?;
+        ages.0.push(Link::default());
+        Ok(ages)
     }
 
     pub fn grow(&mut self, capacity: usize) -> Result<(), TryReserveError> {

@@ -182,7 +182,7 @@ pub(super) fn try_reserve_total<T>(
 /// Shrinks `vec`. A global allocator may keep what is freed resident, so the pages are discarded first.
 pub(super) fn shrink<T>(vec: &mut Vec<T>, capacity: usize) {
     discard_past(vec, capacity);
-    vec.shrink_to(capacity);
+    crate::shrink::shrink_to(vec, capacity);
 }
 
 fn discard_past<T>(vec: &mut Vec<T>, kept: usize) {

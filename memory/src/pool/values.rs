@@ -90,10 +90,11 @@ impl<T> ParticlePool<T> {
 impl<T, K: PoolKind> Pool<T, K> {
     /// A pool of either kind, or an error if the system refuses the memory.
     pub fn try_new(settings: PoolSettings) -> Result<Self, OutOfMemory> {
+        let ages = (settings.when_full == WhenFull::ReplaceOldest).then(Ages::new).transpose();
         let mut pool = Self {
             values: Vec::new(),
             table: K::new(),
-            ages: (settings.when_full == WhenFull::ReplaceOldest).then(Ages::new),
+            ages: ages.map_err(|_| OutOfMemory::of_system(Ages::BYTES, "the pool"))?,
             verdicts: Vec::new(),
             spawns: Spawns::default(),
             settings,

@@ -95,23 +95,11 @@ impl Slab {
         SlabStats { counters, classes, large, threads: shelves.threads() }
     }
 
-    #[inline(always)]
-    pub(super) fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
-        match Class::of(layout) {
-            Some(class) => {
-                local::allocate(&self.depot, class).map(Block::start).ok_or(Shortage::System)
-            }
-            None if layout.size() == 0 => Ok(layout.dangling_ptr()),
-            None => self.large.allocate(layout),
-        }
-        .map_err(|shortage| self.refusal(layout.size(), shortage))
-    }
-
     /// # Safety
-    /// `start` must have come from [`Self::take`] with this layout, and must not be used again.
+    /// `start` must have come from [`Backing::take_any`] with this layout, and must not be used again.
     #[inline(always)]
     pub(super) unsafe fn give_back(start: NonNull<u8>, layout: Layout) {
-        // SAFETY: the layout leads the same way as it did in `take`.
+        // SAFETY: the layout leads the same way as it did in `take_any`.
         unsafe {
             match Class::of(layout) {
                 Some(class) => local::free(Block::at(start), class),
@@ -120,22 +108,26 @@ impl Slab {
             }
         }
     }
-
-    #[cold]
-    pub(super) fn refusal(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        match Layout::array::<u8>(requested).ok().and_then(Class::of) {
-            Some(class) => self.depot.lock().count_refusal(class),
-            None => _ = self.large.refusals.fetch_add(1, Relaxed),
-        }
-        OutOfMemory { requested, used: self.stats().used, shortage, allocator: "Slab", setting: "" }
-    }
 }
 
 // SAFETY: a block stays valid until it is freed, wherever the slab moves.
 unsafe impl Backing for Slab {
     #[inline]
     fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
-        Slab::take(self, layout)
+        self.take_any(layout)
+    }
+
+    /// A size of zero has no class, so it needs no test of its own on the way to one.
+    #[inline(always)]
+    fn take_any(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
+        match Class::of(layout) {
+            Some(class) => {
+                local::allocate(&self.depot, class).map(Block::start).ok_or(Shortage::System)
+            }
+            None if layout.size() == 0 => Ok(layout.dangling_ptr()),
+            None => self.large.allocate(layout),
+        }
+        .map_err(|shortage| self.shortage(layout.size(), shortage))
     }
 
     #[inline]
@@ -155,11 +147,17 @@ unsafe impl Backing for Slab {
         (Class::of(old)? == Class::of(new)?).then(|| Block::at(start).start())
     }
 
+    #[cold]
     fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        self.refusal(requested, shortage)
+        OutOfMemory { requested, used: self.stats().used, shortage, allocator: "Slab", setting: "" }
     }
 
+    #[cold]
     fn count_refusal(&self, error: OutOfMemory) -> OutOfMemory {
+        match Layout::array::<u8>(error.requested).ok().and_then(Class::of) {
+            Some(class) => self.depot.lock().count_refusal(class),
+            None => _ = self.large.refusals.fetch_add(1, Relaxed),
+        }
         error
     }
 }

@@ -1,6 +1,6 @@
 //! Owning pointers into a slab.
 //!
-//! Invariant: a box is the only owner of an initialised value, in memory that `Slab::take` gave for
+//! Invariant: a box is the only owner of an initialised value, in memory that its slab gave for
 //! exactly that value's layout.
 
 use std::{
@@ -18,7 +18,7 @@ use std::{
 };
 
 use super::Slab;
-use crate::{OutOfMemory, Shortage, error::OrPanic};
+use crate::{OutOfMemory, backing::Backing, error::OrPanic};
 
 /// Like a `Box`, in a [`Slab`]. The value never moves, and its block is freed when the box is dropped,
 /// on whichever thread. It is as small as a reference, and may outlive the slab.
@@ -75,7 +75,7 @@ impl Slab {
     /// [`Self::boxed`], or an error.
     #[inline(always)]
     pub fn try_boxed<T>(&self, value: T) -> Result<SlabBox<T>, OutOfMemory> {
-        let start = self.take(Layout::new::<T>())?.cast();
+        let start = self.try_allocate(Layout::new::<T>())?.cast();
         // SAFETY: the memory is ours, and fits a `T`.
         unsafe { start.write(value) };
         Ok(SlabBox(start, PhantomData))
@@ -95,9 +95,8 @@ impl Slab {
         len: usize,
         mut item: impl FnMut(usize) -> T,
     ) -> Result<SlabBox<[T]>, OutOfMemory> {
-        let layout =
-            Layout::array::<T>(len).map_err(|_| self.refusal(usize::MAX, Shortage::Overflow))?;
-        let memory = Memory(self.take(layout)?, layout);
+        let layout = self.array_layout::<T>(len).map_err(|error| self.count_refusal(error))?;
+        let memory = Memory(self.try_allocate(layout)?, layout);
         let start = memory.0.cast::<T>();
         let mut written = Written(start, 0);
         for index in 0..len {

@@ -119,12 +119,7 @@ impl Stock {
                 last.1
             });
             self.blocks -= (empty.len() - before) * per_page;
-            // `shrink_to` aborts the process if the heap is full.
-            let mut smaller = Vec::new();
-            if smaller.try_reserve_exact(self.blocks).is_ok() {
-                smaller.append(&mut self.free);
-                self.free = smaller;
-            }
+            crate::shrink::shrink_to(&mut self.free, self.blocks);
         }
         self.scattered = if empty.len() - before < most { self.free.len() } else { 0 };
     }

@@ -4,7 +4,9 @@
 //! entries overlap, in a row or across the two. While a spot is lent, only its [`Window`] reaches its
 //! bytes, and it is neither moved nor removed.
 
-use std::{alloc::Layout, ops::Range, slice, sync::Arc};
+use std::{alloc::Layout, ops::Range, slice};
+
+use triomphe::Arc;
 
 use super::{
     End,
@@ -81,6 +83,9 @@ impl Block {
         let depth = self.row(end).find_room(layout, limit).ok_or_else(|| self.ends_meet())?;
         let entry = Entry { slot, depth, layout };
         let offsets = self.row(end).offsets(entry.depths());
+        let spots = (slot + 1).saturating_sub(self.spots.len());
+        let reserved = self.spots.try_reserve(spots).and(self.rows[end as usize].try_reserve());
+        reserved.map_err(|_| Shortage::System)?;
         self.pages.commit(offsets.clone())?;
         self.spots.resize_with(self.spots.len().max(slot + 1), || None);
         self.rows[end as usize].insert(entry);

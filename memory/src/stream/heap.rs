@@ -125,6 +125,10 @@ impl StreamingHeap {
         content: Content,
     ) -> Result<Segment<[T]>, OutOfMemory> {
         const { assert!(size_of::<T>() > 0, "a segment cannot hold zero-sized values") };
+        if self.slots.try_reserve().is_err() {
+            self.history.ends[end as usize].refusals += 1;
+            return Err(out_of_memory(bytes, self.stats().used, Shortage::System));
+        }
         if bytes > 0 {
             let committed = self.block.committed();
             let placed = Layout::from_size_align(bytes, align.max(align_of::<T>()))

@@ -62,7 +62,8 @@ impl StreamingHeap {
                 }
             }
         };
-        let mapping = File::open(path).and_then(map);
+        let mapping = self.slots.try_reserve().map_err(io::Error::from);
+        let mapping = mapping.and_then(|()| File::open(path)).and_then(map);
         let mapping = mapping.map_err(|error| LoadError::new(Some(path.into()), error))?;
         Ok(self.slots.insert(end, Content::Mapped(mapping)))
     }

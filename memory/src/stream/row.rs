@@ -2,7 +2,11 @@
 //!
 //! A *depth* is a distance from the end's own edge of the block, so that both ends grow the same way.
 
-use std::{alloc::Layout, collections::VecDeque, ops::Range};
+use std::{
+    alloc::Layout,
+    collections::{TryReserveError, VecDeque},
+    ops::Range,
+};
 
 use super::{End, EndStats};
 use crate::{Counters, stack::padding};
@@ -97,6 +101,11 @@ impl Row {
     pub fn settled_depth(&self, index: usize) -> usize {
         let entry = &self.entries[index];
         self.fit(self.floor(index)..entry.depths().end, entry.layout).unwrap_or(entry.depth)
+    }
+
+    /// Makes room for one more entry.
+    pub fn try_reserve(&mut self) -> Result<(), TryReserveError> {
+        self.entries.try_reserve(1)
     }
 
     /// # Panics

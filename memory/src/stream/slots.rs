@@ -1,5 +1,7 @@
 //! What each handle refers to.
 
+use std::collections::TryReserveError;
+
 use super::{End, Segment, segment::Id};
 
 pub(super) struct Slot {
@@ -30,12 +32,20 @@ impl Slots {
         self.vacant.last().copied().unwrap_or(self.slots.len())
     }
 
+    /// Makes room for the next insertion, and for every removal, so that unloading never allocates.
+    pub fn try_reserve(&mut self) -> Result<(), TryReserveError> {
+        if self.vacant.is_empty() {
+            self.slots.try_reserve(1)?;
+            self.vacant.try_reserve(self.slots.capacity())?;
+        }
+        Ok(())
+    }
+
+    /// Call [`Self::try_reserve`] first.
     pub fn insert<T: ?Sized>(&mut self, end: End, content: Content) -> Segment<T> {
         let (index, id) = (self.next_index(), Id::next());
         if self.vacant.pop().is_none() {
             self.slots.push(None);
-            // So that unloading never allocates.
-            self.vacant.reserve(self.slots.capacity());
         }
         self.slots[index] = Some(Slot { id, end, content });
         Segment::new(index, id)

@@ -2,7 +2,7 @@
 
 use std::alloc::Layout;
 
-use bevy_frame_memory::{allocator_api2::alloc::Allocator, prelude::*};
+use bevy_frame_memory::{PageSettings, ScratchStack, allocator_api2::alloc::Allocator, prelude::*};
 use fastrand::Rng;
 
 use crate::support::*;
@@ -119,5 +119,50 @@ fn an_owned_lease_is_untouched_by_the_frames_that_pass() {
         drop(lease);
         arena.reset();
         assert_eq!(arena.stats().used, 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_scratch_stack_keeps_its_scopes_apart_and_ends_empty() {
+    for seed in 0..60 {
+        let rng = &mut Rng::with_seed(seed);
+        let pages = PageSettings { trim: settings(rng).trim, ..PageSettings::default() };
+        let mut stack = ScratchStack::new(rng.usize(..MB), pages).unwrap();
+        for _ in 0..4 {
+            stack.scope(|scratch| run(scratch, &mut |_| {}, 3, rng));
+            assert_eq!(stack.stats().used, 0, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn handles_results_and_destructors_last_as_long_as_a_list_of_frames_says() {
+    const FRAMES: u32 = 3;
+    let (rng, log) = (&mut Rng::with_seed(1), DropLog::default());
+    let mut arena = FrameArena::<Lasting<{ FRAMES as usize }>>::labelled(FrameSettings::default());
+    let (results, mut handles, mut collected) = (Collector::default(), Vec::new(), Vec::new());
+    // Each value is the number of its frame.
+    let mut frame = 0;
+    for _ in 0..1500 {
+        let len = rng.usize(..100);
+        match rng.u8(..5) {
+            0 | 1 => handles.push((arena.lane().keep(log.token(frame)), frame)),
+            2 | 3 => {
+                results.appender(&arena).extend(std::iter::repeat_n(frame, len));
+                collected.extend(std::iter::repeat_n(frame, len));
+            }
+            _ => {
+                arena.reset();
+                frame += 1;
+                let ended = handles.iter().map(|kept| kept.1).filter(|made| made + FRAMES == frame);
+                assert!(log.take().into_iter().eq(ended));
+                collected.retain(|made| made + FRAMES > frame);
+            }
+        }
+        for &(handle, made) in &handles {
+            let expected = (made + FRAMES > frame).then_some(made);
+            assert_eq!(arena.get(handle).map(|token| token.id), expected);
+        }
+        assert!(results.iter(&arena).eq(collected.iter().rev()));
     }
 }

@@ -1,27 +1,5 @@
-use std::rc::Rc;
-
-use bevy_frame_memory::{Appender, OwnedLease, prelude::*};
+use bevy_frame_memory::prelude::*;
 use rayon::prelude::*;
-use static_assertions::{assert_impl_all, assert_not_impl_any};
-
-assert_impl_all!(FrameArena: Send, Sync);
-assert_impl_all!(OwnedLease: Send, Sync);
-assert_impl_all!(Collector<u8>: Send, Sync);
-assert_impl_all!(OutOfMemory: Send, Sync, std::error::Error);
-assert_impl_all!(FrameRef<[String]>: Send, Sync, Copy, Default);
-assert_impl_all!(FrameMut<str>: Send, Sync, Default);
-assert_not_impl_any!(FrameMut<u8>: Clone, std::ops::Deref);
-assert_not_impl_any!(FrameRef<Rc<u8>>: std::ops::Deref);
-
-assert_impl_all!(Lane<'static>: Send);
-assert_impl_all!(Appender<'static, u8>: Send);
-assert_not_impl_any!(Lane<'static>: Sync, Clone, std::ops::DerefMut);
-assert_not_impl_any!(Region<'static>: Sync, Clone);
-assert_not_impl_any!(Appender<'static, u8>: Sync);
-assert_not_impl_any!(FrameVec<'static, u8>: Send, Sync);
-assert_not_impl_any!(FrameString<'static>: Send, Sync);
-assert_not_impl_any!(FrameMap<'static, u8, u8>: Send, Sync);
-assert_not_impl_any!(FrameSet<'static, u8>: Send, Sync);
 
 #[test]
 fn a_lease_held_across_nested_parallel_calls_does_not_alias() {

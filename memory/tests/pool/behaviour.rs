@@ -161,3 +161,14 @@ fn a_pool_that_grew_shrinks_after_the_spike_and_its_survivors_stay() {
         assert!(handles.iter().filter_map(|&handle| pool.get(handle)).eq(&[99_999]));
     }
 }
+
+#[test]
+fn a_removal_moves_one_other_value_and_calls_no_allocator_at_any_population() {
+    for population in [10, 100_000] {
+        let mut pool = Pool::with_capacity(population);
+        let handles: Vec<_> = (0..population).map(|value| pool.insert(value).unwrap()).collect();
+        assert_eq!(heap_calls(|| _ = pool.remove(handles[1])), Default::default());
+        let moved = pool.iter().enumerate().filter(|&(index, &value)| index != value);
+        assert!(moved.eq([(1, &(population - 1))]));
+    }
+}

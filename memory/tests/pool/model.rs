@@ -141,3 +141,35 @@ fn a_pool_agrees_with_its_model_and_drops_each_value_once() {
         );
     }
 }
+
+#[test]
+fn a_particle_pool_agrees_with_a_list() {
+    let mut rng = Rng::with_seed(2);
+    let (mut pool, mut model) = (ParticlePool::without_handles(200), Vec::new());
+    for _ in 0..2000 {
+        let (value, len) = (rng.u32(1..1000), rng.u32(..100));
+        match rng.u8(..8) {
+            0..3 => {
+                assert_eq!(pool.insert(value).is_ok(), model.len() < 200);
+                model.extend((model.len() < 200).then_some(value));
+            }
+            3..5 => {
+                _ = pool.insert_batch(value..value + len);
+                model.extend((value..value + len).take(200 - model.len()));
+            }
+            5 => {
+                pool.retain_mut(|kept| *kept > value);
+                model.retain(|kept| *kept > value);
+            }
+            6 => pool.end_frame(),
+            _ => {
+                pool.par_retain_mut(|kept| *kept < value);
+                model.retain(|kept| *kept < value);
+            }
+        }
+        let mut values = pool.as_slice().to_vec();
+        values.sort_unstable();
+        model.sort_unstable();
+        assert_eq!(values, model);
+    }
+}

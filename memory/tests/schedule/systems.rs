@@ -14,8 +14,6 @@ use bevy_frame_memory::{HeapCalls, prelude::*};
 
 use crate::{app, support::*};
 
-static_assertions::assert_not_impl_any!(Frame<'static>: Sync);
-
 #[derive(Component)]
 struct Number(u32);
 

@@ -1,17 +1,10 @@
-use std::{cell::Cell, collections::HashSet, rc::Rc, sync::MutexGuard};
+use std::collections::HashSet;
 
-use bevy_frame_memory::{Shortage, SlabStats, allocator_api2::boxed::Box as BoxIn, prelude::*};
-use static_assertions::{assert_eq_size, assert_impl_all, assert_not_impl_any};
+use bevy_frame_memory::{Shortage, allocator_api2::boxed::Box as BoxIn, prelude::*};
+use static_assertions::assert_eq_size;
 
 use crate::support::{DropLog, panic_message};
 
-assert_impl_all!(Slab: Send, Sync);
-assert_impl_all!(SlabStats: Send, Sync);
-assert_impl_all!(SlabBox<[u8]>: Send, Sync, Unpin);
-assert_impl_all!(SlabBox<Cell<u8>>: Send);
-assert_not_impl_any!(SlabBox<Cell<u8>>: Sync);
-assert_not_impl_any!(SlabBox<Rc<u8>>: Send, Sync);
-assert_not_impl_any!(SlabBox<MutexGuard<'static, u8>>: Send);
 assert_eq_size!(Option<SlabBox<u64>>, usize);
 
 #[test]

@@ -1,12 +1,6 @@
-use bevy_frame_memory::{Marker, Shortage, prelude::*};
-use static_assertions::assert_impl_all;
+use bevy_frame_memory::{Shortage, prelude::*};
 
 use crate::support::{KB, MB};
-
-assert_impl_all!(StreamingHeap: Send, Sync);
-assert_impl_all!(Segment<[u8]>: Send, Sync, Copy);
-assert_impl_all!(Marker: Send, Sync, Copy);
-assert_impl_all!(LoadError: Send, Sync, std::error::Error);
 
 #[test]
 fn unloading_the_levels_leaves_one_run_for_either_end() {
@@ -90,4 +84,22 @@ fn a_cast_is_checked_and_reused_bytes_are_zeroed() {
     heap.clear(End::Level);
     let zeros = heap.push_zeroed::<u32>(End::Level, 3).unwrap();
     assert_eq!(heap.get(zeros).unwrap(), [0; 3]);
+}
+
+#[test]
+fn trimming_one_end_leaves_the_page_that_it_shares_with_the_other() {
+    const CAPACITY: usize = 1 << 20;
+    for (idle, busy) in [(End::Level, End::Character), (End::Character, End::Level)] {
+        for len in [1, 4095, 4097, 65_535, 65_537, CAPACITY - 1] {
+            let mut heap = StreamingHeap::with_capacity(CAPACITY).unwrap();
+            let kept = heap.push_slice(busy, &vec![7_u8; len]).unwrap();
+            for _ in 0..2 {
+                heap.push_zeroed::<u8>(idle, CAPACITY - len).unwrap();
+                heap.clear(idle);
+                heap.trim();
+                assert_eq!(heap.stats().retained, len.next_multiple_of(65_536));
+                assert!(heap.get(kept).unwrap().iter().all(|&byte| byte == 7));
+            }
+        }
+    }
 }

@@ -1,14 +1,6 @@
-//! Programs that must not compile. Each differs by its last lines from one that does.
+//! Escapes from the frame arena.
 
-/// Declares a test that compiles as it is, and a twin with `$misuse` appended that must not.
-macro_rules! refused {
-    ($name:ident, $error:literal, $setup:literal, $misuse:literal) => {
-        #[doc = concat!("```\nuse bevy_frame_memory::prelude::*;\nlet mut arena = FrameArena::default();\n", $setup, "\n```")]
-        #[doc = concat!("```compile_fail,", $error, "\nuse bevy_frame_memory::prelude::*;")]
-        #[doc = concat!("let mut arena = FrameArena::default();\n", $setup, "\n", $misuse, "\n```")]
-        mod $name {}
-    };
-}
+misuses_of!("let mut arena = FrameArena::default();");
 
 refused!(
     a_reference_outlives_the_reset,
@@ -130,4 +122,28 @@ refused!(
     "E0080",
     "let lane = arena.lane(); let names = lane.vec::<String>();",
     "names.into_slice();"
+);
+refused!(
+    a_drain_outlives_its_vector,
+    "E0505",
+    "let lane = arena.lane(); let mut vec = lane.vec::<u8>(); let items = vec.drain(..);",
+    "drop(vec);"
+);
+refused!(
+    a_map_outlives_its_lane,
+    "E0505",
+    "let lane = arena.lane(); let entries = lane.map::<u8, u8>().into_iter();",
+    "drop(lane);"
+);
+refused!(
+    a_string_outlives_its_lane,
+    "E0505",
+    "let lane = arena.lane(); let text = lane.string();",
+    "drop(lane);"
+);
+refused!(
+    a_vector_leaves_its_scope,
+    "E0521",
+    "let lane = arena.lane(); let mut kept: FrameVec<u8> = lane.vec();",
+    "lane.scope(|scratch| kept = scratch.vec());"
 );
