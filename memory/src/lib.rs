@@ -50,6 +50,7 @@ mod frame;
 mod inline;
 mod packet;
 mod pages;
+mod poison;
 mod pool;
 mod shared_stack;
 mod shrink;

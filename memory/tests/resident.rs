@@ -1,6 +1,7 @@
 //! Resident memory as the system reports it. It is the whole process's, so this program has one test.
 
-#![cfg(target_os = "linux")]
+// A sanitizer has memory of its own, and holds on to what is freed.
+#![cfg(all(target_os = "linux", not(any(miri, sanitizer))))]
 
 use std::{thread::sleep, time::Duration};
 

@@ -6,7 +6,7 @@ use std::{alloc::Layout, cell::Cell, num::NonZero, ptr::NonNull};
 
 use super::supply::{CACHE_LINE, Extra, Source};
 use crate::{
-    OutOfMemory, Shortage, User,
+    OutOfMemory, Shortage, User, poison,
     stack::{Cursor, Span, padding},
 };
 
@@ -188,6 +188,8 @@ impl<'m> Room<'m> {
     /// They must have been allocated from this room, and must not be used again.
     #[inline(always)]
     pub unsafe fn free(&self, start: NonNull<u8>, len: usize) {
+        // SAFETY: they are the caller's to give up.
+        unsafe { poison::free(start, len) };
         let in_lane = self.scope.is_none();
         if start.addr().get() + len == self.cursor.top() {
             // SAFETY: they are the caller's to give up, and touch the top, so are in its block.
@@ -220,15 +222,21 @@ impl<'m> Room<'m> {
     #[inline]
     pub unsafe fn close_scope(&self, inner: &Self) {
         let Some(scope) = &inner.scope else { unreachable!("the inner room is a scope's") };
+        let mut used = inner.cursor.top() - scope.start.get();
         // SAFETY: the caller gives up the scope's allocations.
         unsafe { inner.cursor.rewind(scope.start.get()) };
         let mut newest = FullSpan { span: inner.cursor.take(), previous: scope.previous.get() };
         while let Some(record) = newest.previous {
             // SAFETY: the record is in `newest.span`, which is given back only after this.
             let previous = unsafe { record.read() };
+            // SAFETY: the span's allocations have been given up, and its record read.
+            unsafe { poison::rewind(newest.span.start(), used, newest.span.len()) };
             self.source.give_back(self.user, newest.span);
             newest = previous;
+            used = newest.span.len();
         }
+        // SAFETY: the span's allocations have been given up.
+        unsafe { poison::rewind(newest.span.start(), used, newest.span.len()) };
         self.take_over(newest.span);
     }
 

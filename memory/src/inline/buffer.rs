@@ -5,7 +5,10 @@
 
 use std::{alloc::Layout, cell::Cell, marker::PhantomData, mem::MaybeUninit, ptr::NonNull};
 
-use crate::stack::{Cursor, Span, padding};
+use crate::{
+    poison,
+    stack::{Cursor, Span, padding},
+};
 
 /// The bytes skipped to align a block, as offsets. Without them, freeing that block would leave the
 /// top above the one before it, which could then never be reclaimed.
@@ -100,6 +103,9 @@ impl<'b> Buffer<'b> {
     /// The block must be a live one of this buffer, of `len` bytes, and must not be used again.
     #[inline]
     pub unsafe fn pop(&self, block: NonNull<u8>, len: usize) -> bool {
+        // SAFETY: the caller gives up the block. It stays open, since its bytes are the user's again
+        // if the arena is forgotten.
+        unsafe { poison::fill(block, len) };
         let (offset, gap) = (block.addr().get() - self.base(), self.newest_gap.get());
         self.live_blocks.update(|count| count - 1);
         let top = if self.live_blocks.get() == 0 {

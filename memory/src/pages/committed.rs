@@ -6,7 +6,7 @@ use std::{ops::Range, ptr::NonNull};
 use triomphe::Arc;
 
 use super::{PageSettings, Reservation, os, system::prefault};
-use crate::{Shortage, stack::Span};
+use crate::{Shortage, poison, stack::Span};
 
 /// Memory comes and goes in steps of at least this, which keeps calls to the system rare.
 const SMALLEST_GRANULE: usize = 64 << 10;
@@ -156,6 +156,25 @@ impl Pages {
         }
         self.committed -= gone;
         gone
+    }
+
+    /// [`poison::open`] for the bytes at `offsets`.
+    #[inline(always)]
+    pub fn open(&self, offsets: &Range<usize>) {
+        poison::open(
+            self.start().map_addr(|start| start.saturating_add(offsets.start)),
+            offsets.len(),
+        );
+    }
+
+    /// [`poison::free`] for the bytes at `offsets`.
+    ///
+    /// # Safety
+    /// They must be committed, and their contents no longer needed.
+    #[inline(always)]
+    pub unsafe fn poison(&self, offsets: Range<usize>) {
+        // SAFETY: the caller's promise.
+        unsafe { poison::free(self.start().add(offsets.start), offsets.len()) }
     }
 
     fn check(&self, offsets: &Range<usize>) {

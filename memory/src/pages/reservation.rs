@@ -4,7 +4,7 @@
 use std::{ops::Range, ptr::NonNull};
 
 use super::os;
-use crate::{Shortage, stack::padding};
+use crate::{Shortage, poison, stack::padding};
 
 /// Address space with no memory behind it until that is committed. It never uses the global
 /// allocator, and does not remember what is committed: [`Pages`](super::Pages) does.
@@ -68,6 +68,7 @@ impl Reservation {
     /// Unless `offsets` is whole pages of this reservation.
     pub unsafe fn decommit(&self, offsets: Range<usize>) -> Result<(), Shortage> {
         let Some(start) = self.checked(&offsets) else { return Ok(()) };
+        poison::open(start, offsets.len());
         // SAFETY: the range has been checked, and the caller gives up its contents.
         unsafe { os::decommit(start, offsets.len()) }.then_some(()).ok_or(Shortage::System)
     }

@@ -12,7 +12,7 @@ use std::{
 use web_time::Instant;
 
 use super::{PageSettings, Pages, RecentPeak};
-use crate::{OutOfMemory, Shortage, error::OrPanic};
+use crate::{OutOfMemory, Shortage, error::OrPanic, poison};
 
 /// A growable array whose elements never move. It reserves address space for the most that it may
 /// hold, so growing copies nothing, and takes memory only as it is filled.
@@ -84,6 +84,7 @@ impl<T> StableVec<T> {
         // SAFETY: the place is committed, aligned and past the values, and is now counted among them.
         unsafe {
             let mut place = self.start().add(self.len);
+            poison::open(place.cast(), size_of::<T>());
             place.write(value);
             self.len += 1;
             Ok(place.as_mut())
@@ -109,13 +110,22 @@ impl<T> StableVec<T> {
     pub fn pop(&mut self) -> Option<T> {
         let last = self.len.checked_sub(1)?;
         // SAFETY: the value is initialised, and no longer counted.
-        Some(unsafe { self.cut_to(last).cast::<T>().read() })
+        unsafe {
+            let place = self.cut_to(last).cast::<T>();
+            let value = place.read();
+            poison::free(place.cast(), size_of::<T>());
+            Some(value)
+        }
     }
 
     /// Drops the values after the first `len`.
     pub fn truncate(&mut self, len: usize) {
         // SAFETY: the values are initialised and no longer counted, even if a destructor panics.
-        unsafe { self.cut_to(len.min(self.len)).drop_in_place() }
+        unsafe {
+            let rest = self.cut_to(len.min(self.len));
+            rest.drop_in_place();
+            poison::free(rest.cast(), rest.len() * size_of::<T>());
+        }
     }
 
     /// Drops every value.

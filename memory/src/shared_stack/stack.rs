@@ -21,6 +21,7 @@ use crate::{
     ArenaStats, ArenaVec, Counters, Measured, OutOfMemory, Shortage, Suggestion,
     backing::{Backing, impl_allocator},
     error::OrPanic,
+    poison,
     stack::{DropEntry, DropList, Span},
     stats::tracy::{Ledger, Plots},
     zone,
@@ -77,6 +78,7 @@ impl SharedStack {
             .map_err(|_| out_of_memory(bytes, 0, Shortage::Overflow))?;
         let block =
             Global.allocate(layout).map_err(|_| out_of_memory(bytes, 0, Shortage::System))?;
+        poison::close(block.cast(), bytes);
         // SAFETY: the block is fresh, and is freed only when the stack is dropped.
         let cursor = SharedCursor::new(unsafe { Span::new(block.cast(), bytes) });
         Ok(Self {
@@ -173,7 +175,10 @@ impl SharedStack {
         let panic = self.take_drops().run();
         self.peak.fetch_max(self.cursor.used(), Relaxed);
         // SAFETY: every block borrowed the stack, and the destructors have run.
-        unsafe { self.cursor.rewind() };
+        unsafe {
+            poison::rewind(self.cursor.start(), self.cursor.used(), self.cursor.capacity());
+            self.cursor.rewind();
+        }
         panic.resume();
     }
 
@@ -201,6 +206,10 @@ impl SharedStack {
     /// As for [`SharedCursor::move_end`].
     #[inline]
     unsafe fn move_end(&self, start: NonNull<u8>, old: usize, new: usize) -> bool {
+        if new < old {
+            // SAFETY: the caller gives up these bytes, and no other thread can have them yet.
+            unsafe { poison::free(start.add(new), old - new) };
+        }
         // SAFETY: the caller's contract is the same.
         let top = unsafe { self.cursor.move_end(start, old, new) };
         top.inspect(|&top| _ = self.peak.fetch_max(top, Relaxed)).is_some()
@@ -217,7 +226,10 @@ unsafe impl Backing for SharedStack {
     #[inline]
     fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
         let full = || self.shortage(layout.size(), Shortage::Limit(self.cursor.capacity()));
-        self.cursor.bump(layout).ok_or_else(full)
+        self.cursor
+            .bump(layout)
+            .inspect(|&start| poison::open(start, layout.size()))
+            .ok_or_else(full)
     }
 
     #[inline]
@@ -238,6 +250,7 @@ unsafe impl Backing for SharedStack {
         let fits = unsafe { self.move_end(start, old, new) } || new <= old;
         // The caller's pointer may be good for the old bytes only.
         fits.then(|| self.cursor.start().with_addr(start.addr()))
+            .inspect(|&start| poison::open(start, new))
     }
 
     #[cold]
@@ -257,6 +270,7 @@ impl_allocator!(SharedStack);
 impl Drop for SharedStack {
     fn drop(&mut self) {
         let panic = self.take_drops().run();
+        poison::open(self.cursor.start(), self.layout.size());
         // SAFETY: the block came from `Global` with this layout, and nothing borrows it.
         unsafe { Global.deallocate(self.cursor.start(), self.layout) };
         panic.resume();

@@ -23,6 +23,7 @@ use super::{
 use crate::{
     ArenaVec, Counters, Measured, OutOfMemory, Shortage, Trim,
     backing::{Backing, impl_allocator},
+    poison,
     stats::tracy::Plots,
     zone,
 };
@@ -102,7 +103,10 @@ impl Slab {
         // SAFETY: the layout leads the same way as it did in `take_any`.
         unsafe {
             match Class::of(layout) {
-                Some(class) => local::free(Block::at(start), class),
+                Some(class) => {
+                    poison::free(Block::at(start).start(), class.size());
+                    local::free(Block::at(start), class)
+                }
                 None if layout.size() == 0 => {}
                 None => Large::free(start, layout),
             }
@@ -122,7 +126,8 @@ unsafe impl Backing for Slab {
     fn take_any(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
         match Class::of(layout) {
             Some(class) => {
-                local::allocate(&self.depot, class).map(Block::start).ok_or(Shortage::System)
+                let start = local::allocate(&self.depot, class).map(Block::start);
+                start.inspect(|&start| poison::open(start, layout.size())).ok_or(Shortage::System)
             }
             None if layout.size() == 0 => Ok(layout.dangling_ptr()),
             None => self.large.allocate(layout),
@@ -144,7 +149,8 @@ unsafe impl Backing for Slab {
         new: Layout,
     ) -> Option<NonNull<u8>> {
         // The caller's pointer may be good for the old bytes only.
-        (Class::of(old)? == Class::of(new)?).then(|| Block::at(start).start())
+        let start = (Class::of(old)? == Class::of(new)?).then(|| Block::at(start).start());
+        start.inspect(|&start| poison::open(start, new.size()))
     }
 
     #[cold]

@@ -3,6 +3,7 @@
 use std::{alloc::Layout, cell::Cell, num::NonZero, ptr::NonNull};
 
 use super::Span;
+use crate::poison;
 
 /// The bytes to skip from `address` to a multiple of `align`, which is a power of two.
 #[inline(always)]
@@ -65,7 +66,9 @@ impl Cursor {
         // Rounding last leaves two steps, not three, between one allocation and the next.
         let after = ((self.top() + ((size & !mask) + mask)) & !mask) + (size & mask);
         self.top.set(after);
-        self.pointer(after - size)
+        let start = self.pointer(after - size);
+        poison::open(start, size);
+        start
     }
 
     /// `address` is at most the end, and in its allocation.

@@ -4,7 +4,7 @@
 //! entries overlap, in a row or across the two. While a spot is lent, only its [`Window`] reaches its
 //! bytes, and it is neither moved nor removed.
 
-use std::{alloc::Layout, ops::Range, slice};
+use std::{alloc::Layout, mem, ops::Range, slice};
 
 use triomphe::Arc;
 
@@ -73,7 +73,7 @@ impl Block {
         self.row(End::Level).top()..self.pages.len() - self.row(End::Character).top()
     }
 
-    /// Gives `slot` bytes at `end`, which hold zeros or what was there before.
+    /// Gives `slot` bytes at `end`, which are initialised but may hold anything.
     ///
     /// # Panics
     /// If the slot has bytes already, or `layout` is empty.
@@ -87,6 +87,7 @@ impl Block {
         let reserved = self.spots.try_reserve(spots).and(self.rows[end as usize].try_reserve());
         reserved.map_err(|_| Shortage::System)?;
         self.pages.commit(offsets.clone())?;
+        self.pages.open(&offsets);
         self.spots.resize_with(self.spots.len().max(slot + 1), || None);
         self.rows[end as usize].insert(entry);
         self.ledger.take(self.pages.addresses(&offsets));
@@ -114,6 +115,8 @@ impl Block {
             self.spots.get_mut(slot).and_then(Option::take)
         {
             self.ledger.give_back(self.pages.addresses(&offsets));
+            // SAFETY: the bytes were the spot's, and not lent, and `&mut self` rules out views.
+            unsafe { self.pages.poison(offsets) };
             let row = &mut self.rows[end as usize];
             row.remove(row.index_from(depth));
         }
@@ -181,6 +184,7 @@ impl Block {
         assert!(!spot.lent);
         let to = row.offsets(entry.depths());
         self.pages.commit(to.clone())?;
+        self.pages.open(&to);
         row.lower(index, depth);
         let start = self.pages.start();
         // SAFETY: both ranges are committed, and the row has checked that no other entry has any of
@@ -188,7 +192,14 @@ impl Block {
         unsafe { start.add(spot.offsets.start).copy_to(start.add(to.start), to.len()) };
         self.ledger.give_back(self.pages.addresses(&spot.offsets));
         self.ledger.take(self.pages.addresses(&to));
-        (spot.depth, spot.offsets) = (depth, to);
+        let from = mem::replace(&mut spot.offsets, to.clone());
+        let left = match end {
+            End::Level => to.end.max(from.start)..from.end,
+            End::Character => from.start..to.start.min(from.end),
+        };
+        // SAFETY: these are the spot's old bytes that are not among its new ones.
+        unsafe { self.pages.poison(left) };
+        spot.depth = depth;
         Ok(())
     }
 

@@ -114,6 +114,15 @@ mod pages {
         unsafe { libc::syscall(libc::SYS_mprotect, start, len, c_long::from(access)) as _ }
     }
 
+    #[unsafe(no_mangle)]
+    unsafe extern "C" fn madvise(start: *mut c_void, len: usize, advice: c_int) -> c_int {
+        if fails() {
+            return -1;
+        }
+        // SAFETY: the caller's contract is the same.
+        unsafe { libc::syscall(libc::SYS_madvise, start, len, c_long::from(advice)) as _ }
+    }
+
     #[test]
     fn the_librarys_commits_and_decommits_are_among_the_calls_that_fail() {
         let mut bytes = bevy_frame_memory::StableVec::<u8>::with_capacity(1).unwrap();

@@ -19,7 +19,7 @@ fn allocations_survive_resets_and_the_arena_itself() {
     assert_eq!(arena.get(handle), Some(&5));
 
     for _ in 0..3 {
-        growing.extend([2_u8; 300 * KB]);
+        growing.extend(std::iter::repeat_n(2_u8, 300 * KB));
         scribble(&mut arena);
     }
     assert_eq!((arena.get(handle), arena.get(lane.keep(6))), (None, None));

@@ -9,6 +9,7 @@ use super::free_list::FreeList;
 use crate::{
     PageSettings,
     pages::{self, Pages},
+    poison,
     stack::Span,
 };
 
@@ -101,7 +102,9 @@ impl Block {
         }
         self.reach = self.reach.max(offset + taken.len());
         // SAFETY: the range has just left the free list, so it is in the block and nobody else's.
-        Some(unsafe { Span::new(self.start.add(offset), taken.len()) })
+        let span = unsafe { Span::new(self.start.add(offset), taken.len()) };
+        poison::close(span.start(), span.len());
+        Some(span)
     }
 
     /// Returns how many free bytes are lost until the next rewind.
@@ -118,6 +121,8 @@ impl Block {
     /// # Safety
     /// No span of this block, and nothing allocated from one, may be used again.
     pub unsafe fn rewind(&mut self) {
+        // SAFETY: the caller gives up all that was lent.
+        unsafe { poison::rewind(self.start, self.reach, self.len) };
         self.resident = self.resident();
         self.reach = 0;
         self.free.reset(self.addresses());
@@ -139,5 +144,13 @@ impl Block {
             }
         }
         self.resident = kept;
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if let Memory::Heap { .. } = self.memory {
+            poison::open(self.start, self.len);
+        }
     }
 }
