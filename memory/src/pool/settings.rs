@@ -9,7 +9,7 @@ use crate::Trim;
 ///
 /// let mut decals = Pool::new(PoolSettings { when_full: WhenFull::ReplaceOldest, ..2.into() });
 /// decals.insert_batch(['a', 'b', 'c'])?;
-/// assert_eq!(decals.as_slice(), ['c', 'b']);
+/// assert_eq!(decals.as_slice(), ['b', 'c']);
 /// # Ok::<(), PoolFull<char>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
