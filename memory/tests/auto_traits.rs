@@ -92,9 +92,10 @@ assert_impl_all!(LoadError: Error);
 // Errors, counters and reports.
 send_and_sync! {
     OutOfMemory, Shortage, ArenaStats, Counters, Counter, CountingAllocator, HeapCalls, User, Share,
-    Part, MemoryReport, AllocatorReport, PartReport, Suggestion, Unit, ZoneSite,
+    Part, MemoryReport, AllocatorReport, PartReport, Suggestion, Unit,
 }
 not_send!(Zone);
+assert_impl_all!(ZoneSite: Sync);
 assert_impl_all!(OutOfMemory: Error);
 
 #[cfg(feature = "bevy")]
