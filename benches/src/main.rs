@@ -1,14 +1,19 @@
 //! Runs bevy_frame_memory and its peers in turn, and prints how they compare.
 
+mod child;
 mod crowd;
 mod frame;
 mod heaps;
+mod plot;
 mod pool;
 mod race;
+mod replay;
 mod shared_stack;
 mod slab;
 mod stream;
+mod sweep;
 mod table;
+mod usage;
 
 use std::{
     io::{self, Write},
@@ -28,14 +33,20 @@ static HEAP: CountingAllocator = CountingAllocator::new(std::alloc::System);
 /// Runs bevy_frame_memory and its peers in turn. A ratio above 1 means that bevy_frame_memory is better.
 #[derive(Parser)]
 struct Args {
-    /// Runs only the cases whose names contain this
-    filter: Option<String>,
+    /// Runs only the cases whose names contain one of these
+    filter: Vec<String>,
     /// Prints a JSON array of {case, peer, ratio, target}
     #[arg(long)]
     json: bool,
     /// A folder with UniversalAnimationLibrary.gltf and Fox.glb. The built-in rigs stand in for any that it lacks
     #[arg(long, value_name = "DIR", env = "ANIM_DEMO_MODELS", default_value = "../shared/models")]
     models: PathBuf,
+    /// Also draws the ratios that have a target, as an SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    /// Does one job for a parent process
+    #[arg(long, hide = true)]
+    child: Option<String>,
 }
 
 /// One piece of work, and how to measure it against its peers.
@@ -51,15 +62,11 @@ impl Case {
 }
 
 fn main() -> io::Result<ExitCode> {
-    #[cfg(target_os = "linux")]
-    if stream::run_as_child() {
-        return Ok(ExitCode::SUCCESS);
-    }
-
-    if slab::serve_as_child() {
-        return Ok(ExitCode::SUCCESS);
-    }
     let args = Args::parse();
+    if let Some(job) = &args.child {
+        serde_json::from_str::<child::Job>(job)?.serve()?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let all = [
         frame::cases(),
         crowd::cases(&args.models),
@@ -67,11 +74,14 @@ fn main() -> io::Result<ExitCode> {
         stream::cases(),
         slab::cases(),
         shared_stack::cases(),
+        sweep::cases(),
+        replay::cases(),
     ]
     .into_iter()
     .flatten();
-    let (cases, others): (Vec<_>, Vec<_>) =
-        all.partition(|case| case.name.contains(args.filter.as_deref().unwrap_or("")));
+    let (cases, others): (Vec<_>, Vec<_>) = all.partition(|case| {
+        args.filter.is_empty() || args.filter.iter().any(|filter| case.name.contains(filter))
+    });
     if cases.is_empty() {
         let names: Vec<_> = others.into_iter().map(|case| case.name).collect();
         eprintln!("error: no case matches that filter; the cases are {}", names.join(", "));
@@ -85,12 +95,17 @@ fn main() -> io::Result<ExitCode> {
     }
 
     let mut out = io::stdout();
-    let results = cases.into_iter().map(|case| (case.name, (case.run)()));
+    let mut finished = Vec::new();
+    let results =
+        cases.into_iter().map(|case| finished.push_mut((case.name, (case.run)())).clone());
     if args.json {
         table::write_json(results, &mut out)
     } else {
         table::write_text(results, &mut out)
     }?;
     out.flush()?;
+    if let Some(path) = &args.plot {
+        plot::draw(&finished, path).map_err(io::Error::other)?;
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -24,6 +24,22 @@ pub struct Row {
     pub target: Option<f64>,
 }
 
+impl Row {
+    /// A row for a measure of which less is better.
+    pub fn of(peer: &'static str, ours: f64, theirs: f64, unit: &'static str) -> Self {
+        Self { peer, ours, theirs, unit, ratio: theirs / ours, target: None }
+    }
+
+    /// [`Self::of`], for a measure that can be zero. One is added to both sides of its ratio.
+    pub fn of_counts(peer: &'static str, ours: f64, theirs: f64, unit: &'static str) -> Self {
+        Self { ratio: (theirs + 1.0) / (ours + 1.0), ..Self::of(peer, ours, theirs, unit) }
+    }
+
+    pub fn aiming_at(self, target: f64) -> Self {
+        Self { target: Some(target), ..self }
+    }
+}
+
 /// Does a turn of its work, and returns the seconds that the work takes once.
 pub type Contender<'a> = Box<dyn FnMut() -> f64 + 'a>;
 
@@ -116,7 +132,7 @@ impl<'a> Race<'a> {
     }
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]

@@ -2,11 +2,13 @@
 
 #[cfg(feature = "peers")]
 mod bevy_animation;
-mod replay;
+pub mod replay;
+mod variety;
 mod workload;
 
 use std::{hint::black_box, path::Path};
 
+use anim_demo::scene::{Cast, Scene, SkinningBuffer};
 use bevy_app::SubApp;
 use glam::Mat4;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -18,15 +20,20 @@ use crate::{
 use workload::Workload;
 
 const CHARACTERS: usize = 1000;
+const WRITING: &str = "writing the output alone";
 
 type Measure = (&'static str, fn(&Workload) -> Vec<Row>);
 
 pub fn cases(models: &Path) -> Vec<Case> {
-    let measures: [Measure; 4] = [
+    let measures: [Measure; _] = [
         ("1 thread", one_thread),
         ("2 threads", two_threads),
         ("arena share", arena_share),
         ("heap", heap_allocations),
+        ("scaling", variety::scaling),
+        ("graphs", variety::graphs),
+        ("instructions", variety::instructions),
+        ("baking", variety::baking),
     ];
     let case = |workload: &Workload, (name, measure): Measure| {
         let workload = workload.clone();
@@ -35,6 +42,7 @@ pub fn cases(models: &Path) -> Vec<Case> {
     Workload::all(models)
         .iter()
         .flat_map(|workload| measures.map(|measure| case(workload, measure)))
+        .chain(variety::each_rig(models))
         .collect()
 }
 
@@ -45,11 +53,16 @@ struct Running {
 }
 
 impl Running {
-    fn new(workload: &Workload, characters: usize, threads: usize) -> Self {
+    fn new(cast: Cast, characters: usize, threads: usize) -> Self {
         let pool =
             ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
         pool.broadcast(|_| rayon::yield_now());
-        let mut running = Self { app: pool.install(|| workload.app(characters)), pool };
+        // The app's main part is all of it, and can change threads.
+        let scene = Scene { cast, habits: None, characters, seed: 0 };
+        let app = pool.install(|| {
+            std::mem::take(scene.into_app().expect("the crowd fits in memory").main_mut())
+        });
+        let mut running = Self { app, pool };
         running.inside(|app| (0..10).for_each(|_| app.update()));
         running
     }
@@ -62,21 +75,21 @@ impl Running {
         self.inside(|app| settled_turn(|| app.update()))
     }
 
+    /// The least that any frame must do.
+    fn writing_alone(&self) -> Contender<'static> {
+        let mut output = self.app.world().resource::<SkinningBuffer>().matrices().to_vec();
+        timed(move || black_box(&mut output).fill(black_box(Mat4::IDENTITY)))
+    }
+
     fn contender(mut self) -> Contender<'static> {
         Box::new(move || self.turn())
     }
 }
 
 fn one_thread(workload: &Workload) -> Vec<Row> {
-    let running = Running::new(workload, CHARACTERS, 1);
-    let mut output =
-        running.app.world().resource::<anim_demo::scene::SkinningBuffer>().matrices().to_vec();
-    let write = timed(move || black_box(&mut output).fill(black_box(Mat4::IDENTITY)));
-    let race = Race::new(Unit::MILLISECONDS, running.contender()).against(
-        "writing the output alone",
-        None,
-        write,
-    );
+    let running = Running::new(workload.cast(), CHARACTERS, 1);
+    let write = running.writing_alone();
+    let race = Race::new(Unit::MILLISECONDS, running.contender()).against(WRITING, None, write);
     #[cfg(feature = "peers")]
     let race = {
         let (model, _, blend) = workload.load();
@@ -93,7 +106,7 @@ fn one_thread(workload: &Workload) -> Vec<Row> {
 
 fn two_threads(workload: &Workload) -> Vec<Row> {
     // The machine's own limit: two cores that never have to wait for each other.
-    let mut halves = [0, 1].map(|_| Running::new(workload, CHARACTERS / 2, 1));
+    let mut halves = [0, 1].map(|_| Running::new(workload.cast(), CHARACTERS / 2, 1));
     let apart = move || {
         let [first, second] = &mut halves;
         std::thread::scope(|threads| {
@@ -102,15 +115,15 @@ fn two_threads(workload: &Workload) -> Vec<Row> {
             2.0 / (a.recip() + b.recip())
         })
     };
-    Race::new(Unit::MILLISECONDS, Running::new(workload, CHARACTERS, 2).contender())
-        .against("one thread", Some(1.8), Running::new(workload, CHARACTERS, 1).contender())
+    Race::new(Unit::MILLISECONDS, Running::new(workload.cast(), CHARACTERS, 2).contender())
+        .against("one thread", Some(1.8), Running::new(workload.cast(), CHARACTERS, 1).contender())
         .against("two separate half crowds", None, Box::new(apart))
         .run()
 }
 
 /// Under 1% of the frame is a ratio over 100.
 fn arena_share(workload: &Workload) -> Vec<Row> {
-    let running = Running::new(workload, CHARACTERS, 1);
+    let running = Running::new(workload.cast(), CHARACTERS, 1);
     let mut replay = replay::Replay::of(running.app.world());
     Race::new(Unit::MILLISECONDS, timed(|| replay.run()))
         .against("the whole frame", Some(100.0), running.contender())
@@ -121,20 +134,13 @@ fn arena_share(workload: &Workload) -> Vec<Row> {
 fn heap_allocations(workload: &Workload) -> Vec<Row> {
     const FRAMES: u32 = 100;
     let row = |(peer, characters, threads)| {
-        let calls = Running::new(workload, characters, threads).inside(|app| {
+        let calls = Running::new(workload.cast(), characters, threads).inside(|app| {
             let before = HEAP.calls();
             (0..FRAMES).for_each(|_| app.update());
             HEAP.calls() - before
         });
         let ours = calls.allocations as f64 / f64::from(FRAMES);
-        Row {
-            peer,
-            ours,
-            theirs: 0.0,
-            unit: "a frame",
-            ratio: 1.0 / (1.0 + ours),
-            target: Some(1.0),
-        }
+        Row::of_counts(peer, ours, 0.0, "a frame").aiming_at(1.0)
     };
     [
         ("none, on 1 thread", CHARACTERS, 1),

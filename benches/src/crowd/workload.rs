@@ -7,10 +7,9 @@ use anim_demo::{
     graph::Graph,
     import,
     rig::{ClipId, Rig},
-    scene::{Cast, Scene},
+    scene::Cast,
     source::SourceModel,
 };
-use bevy_app::SubApp;
 
 const WEIGHTS: [f32; 3] = [0.5, 0.25, 0.25];
 
@@ -51,12 +50,16 @@ impl Workload {
         ]
     }
 
-    pub fn load(&self) -> (SourceModel, Rig, Vec<(ClipId, f32)>) {
+    pub fn import(&self) -> SourceModel {
         let model = match &self.model {
             Model::File(path) => import::load_file(path),
             Model::BuiltIn(bytes) => import::load_bytes(self.name, bytes),
         };
-        let model = model.unwrap_or_else(|error| panic!("{error}"));
+        model.unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    pub fn load(&self) -> (SourceModel, Rig, Vec<(ClipId, f32)>) {
+        let model = self.import();
         let rig = bake(&model).unwrap_or_else(|error| panic!("{}: {error}", self.name));
         let clips = self.clips.map(|clip| {
             rig.find_clip(clip).unwrap_or_else(|| panic!("{} has no clip {clip}", self.name))
@@ -64,11 +67,15 @@ impl Workload {
         (model, rig, clips.into_iter().zip(WEIGHTS).collect())
     }
 
-    /// The app that `anim_demo --blend` runs. Its main part is all of it, and can change threads.
-    pub fn app(&self, characters: usize) -> SubApp {
+    /// What `anim_demo --blend` plays.
+    pub fn cast(&self) -> Cast {
         let (_, rig, blend) = self.load();
         let graph = Graph::fixed_blend(&rig, &blend).expect("the weights are valid");
-        let scene = Scene { cast: Cast::new(rig, graph), habits: None, characters, seed: 0 };
-        std::mem::take(scene.into_app().expect("the crowd fits in memory").main_mut())
+        Cast::new(rig, graph)
+    }
+
+    /// The size of ozz-animation's clips, where that has been measured.
+    pub fn ozz_bytes(&self) -> Option<f64> {
+        (self.name == "humanoid").then_some(342e3)
     }
 }

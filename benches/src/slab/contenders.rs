@@ -3,7 +3,7 @@
 //! Invariant: a `HeapBox` is the only owner of memory that its heap gave for its length.
 
 use std::{
-    alloc::{GlobalAlloc, Layout, System},
+    alloc::Layout,
     marker::PhantomData,
     mem::MaybeUninit,
     ops::{Deref, DerefMut},
@@ -12,7 +12,7 @@ use std::{
 
 use bevy_frame_memory::prelude::*;
 
-use crate::heaps;
+use crate::heaps::{self, Heap};
 
 /// Buffers are not filled, which would hide the allocators behind the same stores.
 pub type Bytes = [MaybeUninit<u8>];
@@ -30,30 +30,6 @@ impl Source for Slab {
     fn buffer(&self, len: usize) -> Self::Buffer {
         self.boxed_from_fn(len, |_| MaybeUninit::uninit())
     }
-}
-
-/// A general allocator, whose value holds no state.
-pub trait Heap: GlobalAlloc + Sync + 'static {
-    const HEAP: Self;
-}
-
-impl Heap for System {
-    const HEAP: Self = Self;
-}
-
-#[cfg(feature = "peers")]
-impl Heap for mimalloc::MiMalloc {
-    const HEAP: Self = Self;
-}
-
-#[cfg(all(feature = "peers", not(target_env = "msvc")))]
-impl Heap for tikv_jemallocator::Jemalloc {
-    const HEAP: Self = Self;
-}
-
-#[cfg(feature = "peers")]
-impl Heap for heaps::tcmalloc::TcMalloc {
-    const HEAP: Self = Self;
 }
 
 /// Gives what `Box` would with `H` as the global allocator.
@@ -100,28 +76,20 @@ impl<H: Heap> Drop for HeapBox<H> {
     }
 }
 
-/// Something that is compiled anew for each source, so that no call to it is indirect.
+/// Work that the slab and each heap can do.
 pub trait Work {
     type Output;
 
     fn with(&self, source: impl Source) -> Self::Output;
 }
 
-/// The name of each peer that this build and machine have, and a call that gives it the work.
-pub fn peers<W: Work>() -> Vec<(&'static str, Start<W>)> {
-    fn peer<W: Work, H: Heap>(name: &str) -> Option<(&str, Start<W>)> {
-        Some((name, |work| work.with(Boxes(H::HEAP))))
-    }
-    let peers = [
-        peer::<W, System>(heaps::SYSTEM),
-        #[cfg(feature = "peers")]
-        peer::<W, mimalloc::MiMalloc>("mimalloc"),
-        #[cfg(all(feature = "peers", not(target_env = "msvc")))]
-        peer::<W, tikv_jemallocator::Jemalloc>("jemalloc"),
-        #[cfg(feature = "peers")]
-        peer::<W, heaps::tcmalloc::TcMalloc>("tcmalloc").filter(|_| heaps::tcmalloc::load()),
-    ];
-    peers.into_iter().flatten().collect()
-}
+/// [`Work`], for the heaps to do.
+pub struct InBoxes<W>(pub W);
 
-type Start<W> = fn(&W) -> <W as Work>::Output;
+impl<W: Work> heaps::Work for InBoxes<W> {
+    type Output = W::Output;
+
+    fn on<H: Heap>(&self) -> W::Output {
+        self.0.with(Boxes(H::HEAP))
+    }
+}

@@ -9,8 +9,11 @@ use std::{
 
 use bevy_frame_memory::prelude::*;
 
-use super::contenders::{Source, Work, peers};
-use crate::race::{Contender, Race, Row, Unit, settled_turn};
+use super::contenders::{InBoxes, Source, Work};
+use crate::{
+    heaps,
+    race::{Contender, Race, Row, Unit, settled_turn},
+};
 
 const SIZE: usize = 64;
 /// Buffers travel in parcels, so that the channel costs little beside the allocator.
@@ -56,7 +59,7 @@ fn start<S: Source>(source: S) -> Contender<'static> {
 pub fn run() -> Vec<Row> {
     let race = Race::new(Unit::each_of(PARCEL * PARCELS), Handover.with(Slab::default()));
     let against = |race: Race<'static>, (name, start): (_, fn(&_) -> _)| {
-        race.against(name, (name == "mimalloc").then_some(1.0), start(&Handover))
+        race.against(name, (name == "mimalloc").then_some(1.0), start(&InBoxes(Handover)))
     };
-    peers::<Handover>().into_iter().fold(race, against).run()
+    heaps::all::<InBoxes<Handover>>().into_iter().fold(race, against).run()
 }

@@ -4,8 +4,11 @@ use std::{hint::black_box, mem::MaybeUninit};
 
 use bevy_frame_memory::prelude::*;
 
-use super::contenders::{Source, Work, peers};
-use crate::race::{Contender, Race, Row, Unit, timed};
+use super::contenders::{InBoxes, Source, Work};
+use crate::{
+    heaps,
+    race::{Contender, Race, Row, Unit, timed},
+};
 
 /// How many buffers are live: about 4 MB and 40 MB of them.
 pub const POPULATIONS: [(&str, usize); 2] = [("10000-live", 10_000), ("100000-live", 100_000)];
@@ -71,9 +74,9 @@ impl<'a> Work for Timing<'a> {
 
 pub fn run(live: usize) -> Vec<Row> {
     let script = Script::new(live);
-    let work = Timing(&script);
-    let race = Race::new(Unit::each_of(STEPS), work.with(Slab::default()));
-    peers()
+    let work = InBoxes(Timing(&script));
+    let race = Race::new(Unit::each_of(STEPS), work.0.with(Slab::default()));
+    heaps::all()
         .into_iter()
         .fold(race, |race, (name, start)| race.against(name, Some(1.5), start(&work)))
         .run()

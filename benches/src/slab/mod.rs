@@ -6,7 +6,7 @@ mod handover;
 mod mixed;
 mod resident;
 
-pub use resident::serve_as_child;
+pub use resident::Job;
 
 use crate::Case;
 

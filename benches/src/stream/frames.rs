@@ -14,7 +14,7 @@ use bevy_ecs::{prelude::*, schedule::SingleThreadedExecutor};
 use bevy_frame_memory::{StreamSettings, prelude::*};
 
 use super::{
-    LevelFile, bound, count_row, row,
+    LevelFile,
     trace::{CAPACITY, LARGEST, Order, STEPS, Step, Trace},
 };
 use crate::race::Row;
@@ -64,12 +64,12 @@ pub fn run(order: Order) -> Vec<Row> {
         elapsed.push(frame);
     }
     elapsed.sort_unstable();
-    let within = |name, time: Duration| row(name, time.as_secs_f64() * 1e3, 1.0, "ms");
+    let within = |name, time: Duration| Row::of(name, time.as_secs_f64() * 1e3, 1.0, "ms");
     vec![
-        bound(within("1 ms: the worst frame", elapsed[elapsed.len() - 1])),
+        within("1 ms: the worst frame", elapsed[elapsed.len() - 1]).aiming_at(1.0),
         within("1 ms: the worst frame's processor time", worst_work),
         within("1 ms: the 99th percentile", elapsed[elapsed.len() * 99 / 100]),
-        count_row(
+        Row::of_counts(
             "no load given up",
             app.world().resource::<Replay>().given_up as f64,
             0.0,

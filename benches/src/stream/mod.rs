@@ -3,17 +3,15 @@
 mod frames;
 mod refusals;
 mod replace;
-#[cfg(target_os = "linux")]
 mod resident;
 mod trace;
 
 use std::{fs, path::PathBuf};
 
-use crate::{Case, race::Row};
+use crate::Case;
 use trace::Order;
 
-#[cfg(target_os = "linux")]
-pub use resident::run_as_child;
+pub use resident::Job;
 
 const MB: usize = 1 << 20;
 
@@ -23,25 +21,11 @@ pub fn cases() -> Vec<Case> {
         let name = |measure| format!("stream/{measure}/{}", order.name());
         cases.push(Case::new(name("refusals"), move || refusals::run(order)));
         cases.push(Case::new(name("worst_frame"), move || frames::run(order)));
-        #[cfg(target_os = "linux")]
-        cases.push(Case::new(name("resident"), move || resident::run(order)));
+        if cfg!(target_os = "linux") {
+            cases.push(Case::new(name("resident"), move || resident::run(order)));
+        }
     }
     cases
-}
-
-/// A row for a measure of which less is better.
-fn row(peer: &'static str, ours: f64, theirs: f64, unit: &'static str) -> Row {
-    Row { peer, ours, theirs, unit, ratio: theirs / ours, target: None }
-}
-
-/// A [`row`] for a measure that can be zero. One is added to both sides of its ratio.
-fn count_row(peer: &'static str, ours: f64, theirs: f64, unit: &'static str) -> Row {
-    Row { ratio: (theirs + 1.0) / (ours + 1.0), ..row(peer, ours, theirs, unit) }
-}
-
-/// Makes a row's peer the bound that we must stay within.
-fn bound(row: Row) -> Row {
-    Row { target: Some(1.0), ..row }
 }
 
 /// A file in the page cache, which is removed afterwards.

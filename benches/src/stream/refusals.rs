@@ -4,18 +4,20 @@ use std::ops::Range;
 
 use bevy_frame_memory::StreamingHeap;
 
-use super::{
-    bound, count_row,
-    trace::{CAPACITY, Order, Step, Trace},
-};
+use super::trace::{CAPACITY, Order, Step, Trace};
 use crate::race::Row;
 
 pub fn run(order: Order) -> Vec<Row> {
     let trace = Trace::new(order);
     let ours = trace.replay(&mut StreamingHeap::with_capacity(CAPACITY).unwrap()) as f64;
     vec![
-        bound(count_row("none", ours, 0.0, "refused")),
-        count_row("a first-fit heap", ours, first_fit(&trace.steps, CAPACITY) as f64, "refused"),
+        Row::of_counts("none", ours, 0.0, "refused").aiming_at(1.0),
+        Row::of_counts(
+            "a first-fit heap",
+            ours,
+            first_fit(&trace.steps, CAPACITY) as f64,
+            "refused",
+        ),
     ]
 }
 

@@ -3,22 +3,17 @@
 //! Invariant: each pointer is written within its size and freed once, with the layout that it was
 //! allocated with.
 
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    env, fs,
-    process::Command,
-};
+use std::alloc::{GlobalAlloc, Layout};
 
 use bevy_frame_memory::prelude::*;
 
-use super::{
-    MB, bound, count_row, row,
-    trace::{CAPACITY, Order, STEPS, Step, Trace},
+use super::trace::{CAPACITY, Order, STEPS, Step, Trace};
+use crate::{
+    child,
+    heaps::{self, Heap},
+    race::Row,
+    usage::{self, MB},
 };
-use crate::race::Row;
-
-/// Set in a child, to its contender and its order.
-const CHILD: &str = "FRAME_MEMORY_STREAM_CHILD";
 
 struct Peer {
     /// Its rows: at the peak, and afterwards.
@@ -29,10 +24,10 @@ struct Peer {
 
 /// Each allocator with its defaults, and set to give memory back as soon as it can.
 const PEERS: &[Peer] = &[
-    Peer { names: ["peak: glibc", "after: glibc"], heap: "system", setting: None },
+    Peer { names: ["peak: glibc", "after: glibc"], heap: heaps::SYSTEM, setting: None },
     Peer {
         names: ["peak: glibc, mapping each", "after: glibc, mapping each"],
-        heap: "system",
+        heap: heaps::SYSTEM,
         setting: Some(("MALLOC_MMAP_THRESHOLD_", "65536")),
     },
     #[cfg(feature = "peers")]
@@ -55,39 +50,47 @@ const PEERS: &[Peer] = &[
 
 pub fn run(order: Order) -> Vec<Row> {
     let measure = |heap: &str, setting: Option<(&str, &str)>| -> [f64; 2] {
-        let mut child = Command::new(env::current_exe().unwrap());
-        let output = child.env(CHILD, format!("{heap} {}", order.name())).envs(setting).output();
-        serde_json::from_slice(&output.unwrap().stdout).expect("the child prints its figures")
+        child::Job::Stream(Job { contender: heap.into(), order }).in_child(setting)
     };
     let [peak, after] = measure("ours", None);
-    let mut peaks = vec![bound(row("peak: 1.05 times the live bytes", peak, 1.05, "x live"))];
-    let mut afters = vec![bound(count_row("after: 1 MB over the start", after, 1.0, "MB"))];
+    let mut peaks =
+        vec![Row::of("peak: 1.05 times the live bytes", peak, 1.05, "x live").aiming_at(1.0)];
+    let mut afters =
+        vec![Row::of_counts("after: 1 MB over the start", after, 1.0, "MB").aiming_at(1.0)];
     for Peer { names, heap, setting } in PEERS {
         let theirs = measure(heap, *setting);
-        peaks.push(row(names[0], peak, theirs[0], "x live"));
-        afters.push(count_row(names[1], after, theirs[1], "MB"));
+        peaks.push(Row::of(names[0], peak, theirs[0], "x live"));
+        afters.push(Row::of_counts(names[1], after, theirs[1], "MB"));
     }
     [peaks, afters].concat()
 }
 
-/// If this process is one of [`run`]'s children, does that work and returns `true`.
-pub fn run_as_child() -> bool {
-    let Ok(job) = env::var(CHILD) else { return false };
-    let (heap, order) = job.split_once(' ').expect("a contender and an order");
-    let trace = Trace::new(Order::BOTH.into_iter().find(|known| known.name() == order).unwrap());
-    let (start, start_with_files) = (status("RssAnon:"), status("VmRSS:"));
-    let after = match heap {
-        "ours" => on_streaming_heap(&trace),
-        "system" => on_allocator(&trace, System),
-        #[cfg(feature = "peers")]
-        "mimalloc" => on_allocator(&trace, mimalloc::MiMalloc),
-        #[cfg(feature = "peers")]
-        "jemalloc" => on_allocator(&trace, tikv_jemallocator::Jemalloc),
-        _ => panic!("there is no contender {heap}"),
-    };
-    let peak = (status("VmHWM:") - start_with_files) / trace.peak_live as f64;
-    println!("[{peak}, {}]", (after - start).max(0.0) / MB as f64);
-    true
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Job {
+    contender: String,
+    order: Order,
+}
+
+impl Job {
+    /// The peak over the live bytes, and the megabytes that are left afterwards.
+    pub fn run(self) -> [f64; 2] {
+        let trace = Trace::new(self.order);
+        let (start, peak_at_start) = (usage::resident(), usage::restart_peak());
+        let after =
+            heaps::on_named(&self.contender, &trace).unwrap_or_else(|| on_streaming_heap(&trace));
+        [
+            (usage::peak_with_files() - peak_at_start) / trace.peak_live as f64,
+            (after - start).max(0.0) / MB,
+        ]
+    }
+}
+
+impl heaps::Work for Trace {
+    type Output = f64;
+
+    fn on<H: Heap>(&self) -> f64 {
+        on_allocator(self, H::HEAP)
+    }
 }
 
 /// Returns what is resident once everything has been unloaded and trimmed.
@@ -97,7 +100,7 @@ fn on_streaming_heap(trace: &Trace) -> f64 {
     heap.clear(End::Level);
     heap.clear(End::Character);
     heap.trim();
-    status("RssAnon:")
+    usage::resident()
 }
 
 /// Returns what is resident once everything has been freed.
@@ -130,12 +133,5 @@ fn on_allocator(trace: &Trace, heap: impl GlobalAlloc) -> f64 {
     unsafe {
         libc::malloc_trim(0)
     };
-    status("RssAnon:")
-}
-
-/// In bytes.
-fn status(field: &str) -> f64 {
-    let status = fs::read_to_string("/proc/self/status").unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
-    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() * 1024.0
+    usage::resident()
 }

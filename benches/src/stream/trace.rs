@@ -13,7 +13,7 @@ const SMALLEST: usize = 64 << 10;
 const FULL: usize = CAPACITY / 10 * 9;
 
 /// Which segment is unloaded to make room.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub enum Order {
     OldestFirst,
     Random,

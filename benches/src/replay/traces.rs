@@ -1,0 +1,101 @@
+//! What is replayed.
+
+use std::alloc::Layout;
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+pub const THREADS: usize = 2;
+/// The different frames of a trace, which are played in a cycle.
+pub const SCRIPTS: usize = 100;
+/// The frames that a lasting request can outlive.
+pub const LONGEST_LIFE: u8 = 60;
+
+#[derive(Clone, Copy)]
+pub struct Request {
+    /// Its size is not zero.
+    pub layout: Layout,
+    /// The further frames that it lives for. At 0 it ends with its own.
+    pub frames: u8,
+    /// Whether the other thread frees it.
+    pub crosses: bool,
+}
+
+impl Request {
+    pub fn for_the_frame(layout: Layout) -> Self {
+        assert!(layout.size() > 0);
+        Self { layout, frames: 0, crosses: false }
+    }
+}
+
+/// Each thread's requests in one frame.
+pub type Script = [Vec<Request>; THREADS];
+
+pub struct Trace {
+    pub scripts: Vec<Script>,
+    /// A frame that is played once, half-way through.
+    pub spike: Option<Script>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Shape {
+    Demo,
+    /// One thread, a different one from frame to frame, makes nine tenths of the requests.
+    Skewed,
+    /// What one thread allocates, the other frees.
+    Crossing,
+    /// A tenth of the requests outlive their frame.
+    Lasting,
+    /// One frame has fifty times the requests.
+    Spike,
+}
+
+impl Shape {
+    pub const ALL: [Self; 5] =
+        [Self::Demo, Self::Skewed, Self::Crossing, Self::Lasting, Self::Spike];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Demo => "demo",
+            Self::Skewed => "skewed threads",
+            Self::Crossing => "cross-thread frees",
+            Self::Lasting => "mixed lifetimes",
+            Self::Spike => "spike",
+        }
+    }
+
+    pub fn is_frame_lived(self) -> bool {
+        self != Self::Lasting
+    }
+
+    pub fn trace(self) -> Trace {
+        const REQUESTS: usize = 10_000;
+        if self == Self::Demo {
+            return Trace { scripts: super::demo::record(), spike: None };
+        }
+        let rng = &mut Rng::with_seed(8);
+        let scripts = (0..SCRIPTS).map(|_| self.script(REQUESTS, rng)).collect();
+        Trace { scripts, spike: (self == Self::Spike).then(|| self.script(50 * REQUESTS, rng)) }
+    }
+
+    fn script(self, requests: usize, rng: &mut Rng) -> Script {
+        let tenths = if self == Self::Skewed { [1, 9][rng.usize(..2)] } else { 5 };
+        [tenths, 10 - tenths]
+            .map(|tenths| (0..requests * tenths / 10).map(|_| self.request(rng)).collect())
+    }
+
+    /// Sizes are from 16 to 512 bytes, and one in fifty up to 8 KB. Each doubling is as likely as any other.
+    fn request(self, rng: &mut Rng) -> Request {
+        let range: f64 = if rng.usize(..50) == 0 { 512.0 } else { 32.0 };
+        let layout = Layout::from_size_align(
+            (16.0 * range.powf(rng.f64())) as usize,
+            [4, 8, 16][rng.usize(..3)],
+        );
+        let lasts = self == Self::Lasting && rng.usize(..10) == 0;
+        Request {
+            layout: layout.expect("it is small").pad_to_align(),
+            frames: if lasts { rng.u8(1..=LONGEST_LIFE) } else { 0 },
+            crosses: self == Self::Crossing || (lasts && rng.bool()),
+        }
+    }
+}
