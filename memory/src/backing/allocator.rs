@@ -34,6 +34,21 @@ pub unsafe trait Backing: Allocator {
         new: Layout,
     ) -> Option<NonNull<u8>>;
 
+    /// [`Self::resize`] to a larger layout of the same alignment, if that takes only a few instructions.
+    /// The old size may be zero.
+    ///
+    /// # Safety
+    /// As for [`Allocator::grow`].
+    #[inline(always)]
+    unsafe fn grow_at_once(
+        &self,
+        _start: NonNull<u8>,
+        _old_size: usize,
+        _new: Layout,
+    ) -> Option<NonNull<u8>> {
+        None
+    }
+
     /// Describes a request that cannot be met.
     fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory;
 

@@ -2,6 +2,7 @@
 //! is never left to allocate, since it cannot say why that failed, and may abort the process.
 
 use std::{
+    alloc::Layout,
     fmt,
     mem::{self, ManuallyDrop},
     ops::{Deref, DerefMut, RangeBounds},
@@ -82,10 +83,48 @@ impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
     }
 
     /// Doubles the capacity or, near a limit, takes what it can get.
-    #[inline(never)]
+    #[inline]
     fn grow(&mut self, additional: usize) -> Result<(), OutOfMemory> {
         let doubled = self.0.capacity().saturating_mul(2).max(FIRST_BYTES / size_of::<T>().max(1));
-        self.backing().make_room(additional, doubled - self.0.len(), |spare| self.set_spare(spare))
+        let capacity = doubled.max(self.0.len().saturating_add(additional));
+        // SAFETY: the block is this allocator's, and the new layout is for more of the same values.
+        unsafe {
+            if size_of::<T>() > 0
+                && let Ok(new) = Layout::array::<T>(capacity)
+                && let Some(start) = self.backing().grow_at_once(
+                    self.start(),
+                    self.0.capacity() * size_of::<T>(),
+                    new,
+                )
+            {
+                self.adopt(start, capacity);
+                return Ok(());
+            }
+        }
+        self.grow_slowly(additional, doubled - self.0.len())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_slowly(&mut self, needed: usize, wanted: usize) -> Result<(), OutOfMemory> {
+        self.backing().make_room(needed, wanted, |spare| self.set_spare(spare))
+    }
+
+    #[inline(always)]
+    fn start(&mut self) -> NonNull<u8> {
+        // SAFETY: a vector's pointer is not null.
+        unsafe { NonNull::new_unchecked(self.0.as_mut_ptr()).cast() }
+    }
+
+    /// # Safety
+    /// The vector's block must have just been resized to this one, which has the layout of `capacity` values.
+    #[inline(always)]
+    unsafe fn adopt(&mut self, start: NonNull<u8>, capacity: usize) {
+        // SAFETY: the caller's promise. The old vector is replaced without being dropped.
+        let resized = unsafe {
+            Vec::from_raw_parts_in(start.cast().as_ptr(), self.0.len(), capacity, self.backing())
+        };
+        _ = ManuallyDrop::new(mem::replace(&mut self.0, resized));
     }
 
     /// Resizes the block to hold exactly `spare` more elements. A failure is not counted.
@@ -96,13 +135,10 @@ impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
         let capacity = len.checked_add(spare).ok_or_else(overflow)?;
         let old = backing.array_layout::<T>(self.0.capacity())?;
         let new = backing.array_layout::<T>(capacity)?;
-        // SAFETY: the block is this allocator's, with the old layout. Once its values have moved, the
-        // old vector is replaced without being dropped, and nothing between can panic.
+        // SAFETY: the block is this allocator's, with the old layout, and nothing between the calls can panic.
         unsafe {
-            let start = NonNull::new_unchecked(self.0.as_mut_ptr()).cast();
-            let start = backing.resize(start, old, new)?.cast().as_ptr();
-            let resized = Vec::from_raw_parts_in(start, len, capacity, backing);
-            _ = ManuallyDrop::new(mem::replace(&mut self.0, resized));
+            let start = backing.resize(self.start(), old, new)?;
+            self.adopt(start, capacity);
         }
         Ok(())
     }
@@ -148,6 +184,7 @@ impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
     pub fn try_push(&mut self, value: T) -> Result<(), OutOfMemory> {
         let len = self.0.len();
         if len == self.0.capacity() {
+            std::hint::cold_path();
             self.grow(1)?;
         }
         // SAFETY: the slot is within the capacity, and is written before the length covers it.
@@ -268,6 +305,23 @@ impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
         let (start, len, capacity) = self.0.into_raw_parts();
         // SAFETY: a vector's pointer is not null.
         (NonNull::slice_from_raw_parts(unsafe { NonNull::new_unchecked(start) }, len), capacity)
+    }
+}
+
+impl<A: Backing> ArenaVec<'_, u8, A> {
+    /// Appends all of `bytes`, or none.
+    #[inline]
+    pub(crate) fn try_append_bytes(&mut self, bytes: &[u8]) -> Result<(), OutOfMemory> {
+        self.try_reserve(bytes.len())?;
+        // SAFETY: there is now room for them, and they are written before the length covers them.
+        unsafe {
+            self.0
+                .as_mut_ptr()
+                .add(self.0.len())
+                .copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            self.0.set_len(self.0.len() + bytes.len());
+        }
+        Ok(())
     }
 }
 

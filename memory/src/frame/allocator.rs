@@ -69,6 +69,21 @@ unsafe impl Backing for Region<'_> {
     }
 
     #[inline(always)]
+    unsafe fn grow_at_once(
+        &self,
+        start: NonNull<u8>,
+        old_size: usize,
+        new: Layout,
+    ) -> Option<NonNull<u8>> {
+        if old_size == 0 {
+            return self.room.allocate_at_once(new);
+        }
+        let extra = Layout::array::<u8>(new.size() - old_size).ok()?;
+        let is_newest = start.addr().get() + old_size == self.room.top();
+        Some(is_newest.then(|| self.room.allocate_at_once(extra))??.with_addr(start.addr()))
+    }
+
+    #[inline(always)]
     fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
         self.source().shortage(requested, shortage)
     }

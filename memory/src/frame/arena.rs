@@ -13,6 +13,7 @@ use triomphe::Arc;
 use super::{
     ArenaLabel, FrameSettings, Lane, MainFrame, OwnedLease,
     supply::{Epoch, FrameEnd, Source, Supply},
+    thread::OwnCacheLine,
 };
 use crate::{
     ArenaStats, Counters, Measured, OutOfMemory, Share, User,
@@ -43,6 +44,7 @@ pub struct FrameArena<L: ArenaLabel = MainFrame> {
     /// The frames before it whose data still lasts, oldest first.
     earlier: Vec<FrameMemory>,
     settings: FrameSettings,
+    /// Any thread may write it, so it is kept away from the epoch that every look-up reads.
     stale_lookups: OwnCacheLine<AtomicU64>,
     warned: bool,
     plots: Plots,
@@ -54,10 +56,6 @@ struct FrameMemory {
     supply: Arc<Supply>,
     recent_peak: usize,
 }
-
-/// Keeps a counter that any thread may write away from the epoch that every look-up reads.
-#[repr(align(64))]
-struct OwnCacheLine<T>(T);
 
 impl Default for FrameArena {
     /// An arena that takes memory as it is needed, without a limit.
@@ -109,7 +107,7 @@ impl<L: ArenaLabel> FrameArena<L> {
             current,
             earlier,
             settings,
-            stale_lookups: OwnCacheLine(AtomicU64::new(0)),
+            stale_lookups: OwnCacheLine::default(),
             warned: false,
             plots: Plots::new(Self::path),
             label: PhantomData,
@@ -172,7 +170,7 @@ impl<L: ArenaLabel> FrameArena<L> {
     /// The arena's counters, summed over the frames that it keeps.
     pub fn stats(&self) -> ArenaStats {
         let own = ArenaStats {
-            stale_lookups: self.stale_lookups.0.load(Relaxed),
+            stale_lookups: self.stale_lookups.load(Relaxed),
             ..self.current.supply.stats()
         };
         let all = self.earlier.iter().map(|frame| frame.supply.stats()).fold(own, ArenaStats::plus);
@@ -207,7 +205,7 @@ impl<L: ArenaLabel> FrameArena<L> {
 
     #[cold]
     pub(super) fn count_stale_lookup(&self) {
-        self.stale_lookups.0.fetch_add(1, Relaxed);
+        self.stale_lookups.fetch_add(1, Relaxed);
     }
 }
 

@@ -3,14 +3,17 @@
 
 use std::{
     alloc::Layout,
-    fmt, iter,
+    array, fmt, iter,
     mem::{MaybeUninit, needs_drop, offset_of},
     ptr::NonNull,
     slice,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use super::{ArenaLabel, FrameArena, FrameMut, FrameRef, Lane, MainFrame};
+use super::{
+    ArenaLabel, FrameArena, FrameMut, FrameRef, Lane, MainFrame,
+    thread::{self, OwnCacheLine},
+};
 use crate::{OutOfMemory, Shortage, backing::Backing, error::OrPanic, stack::DropEntry};
 
 /// An appender's chunks double in size between these bounds, in bytes.
@@ -37,8 +40,13 @@ const LARGEST_CHUNK: usize = 32 << 10;
 /// ```
 #[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
 pub struct Collector<T: Send + Sync + 'static, L: ArenaLabel = MainFrame> {
-    first: Mutex<FrameRef<Chunk<T, L>, L>>,
+    /// The first chunk of each list. Threads link to different lists, so as not to contend for one lock.
+    lists: [OwnCacheLine<Mutex<Link<T, L>>>; LISTS],
 }
+
+type Link<T, L> = FrameRef<Chunk<T, L>, L>;
+
+const LISTS: usize = 16;
 
 /// One allocation holds a chunk's head and then its slots.
 #[repr(C)]
@@ -93,7 +101,10 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
         // Meeting a stale link is how the walk ends, and no mistake to be counted.
         let follow =
             |link| if arena.contains(link) { arena.get::<Chunk<T, L>>(link) } else { None };
-        let chunks = iter::successors(follow(*self.first()), move |chunk| follow(chunk.next));
+        let firsts: [_; LISTS] = array::from_fn(|list| *self.first(list));
+        let chunks = firsts.into_iter().flat_map(move |first| {
+            iter::successors(follow(first), move |chunk| follow(chunk.next))
+        });
         // SAFETY: the items are initialised, only read from now on, and last as long as their chunk.
         chunks.map(|chunk| unsafe { slice::from_raw_parts(chunk.start.as_ptr(), chunk.len) })
     }
@@ -110,11 +121,11 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
 
     /// Forgets the results so far. They are still dropped at the reset.
     pub fn clear(&self) {
-        *self.first() = FrameRef::default();
+        (0..LISTS).for_each(|list| *self.first(list) = FrameRef::default());
     }
 
-    fn first(&self) -> MutexGuard<'_, FrameRef<Chunk<T, L>, L>> {
-        self.first.lock().unwrap_or_else(PoisonError::into_inner)
+    fn first(&self, list: usize) -> MutexGuard<'_, Link<T, L>> {
+        self.lists[list].lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -215,7 +226,7 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Drop for Appender<'_, T, L> {
                 .room
                 .free(self.start.add(self.len).cast(), (self.capacity - self.len) * size_of::<T>())
         };
-        let mut first = self.collector.first();
+        let mut first = self.collector.first(thread::number() as usize % LISTS);
         self.close_last(*first);
         *first = self.first;
     }
@@ -223,7 +234,7 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Drop for Appender<'_, T, L> {
 
 impl<T: Send + Sync + 'static, L: ArenaLabel> Default for Collector<T, L> {
     fn default() -> Self {
-        Self { first: Mutex::default() }
+        Self { lists: Default::default() }
     }
 }
 

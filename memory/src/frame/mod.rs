@@ -18,6 +18,7 @@ mod room;
 mod scratch_stack;
 mod settings;
 mod supply;
+mod thread;
 mod values;
 
 pub use arena::FrameArena;

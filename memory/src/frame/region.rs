@@ -69,7 +69,7 @@ impl<'m> Region<'m> {
     /// }
     /// assert_eq!(medians, [5, 3]);
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn scope<R>(&self, work: impl for<'s> FnOnce(&'s Region<'s>) -> R) -> R {
         let guard = ScopeGuard { outer: &self.room, inner: Region::new(self.room.open_scope()) };
         work(&guard.inner)
@@ -112,7 +112,7 @@ struct ScopeGuard<'a, 'm> {
 }
 
 impl Drop for ScopeGuard<'_, '_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let drops = self.inner.drops.take();
         let panic = (!drops.is_empty()).then(|| drops.run());

@@ -4,10 +4,10 @@
 
 use std::{alloc::Layout, cell::Cell, num::NonZero, ptr::NonNull};
 
-use super::supply::{CACHE_LINE, Extra, Source};
+use super::supply::{CACHE_LINE, Extra, Source, SpareRoom};
 use crate::{
     OutOfMemory, Shortage, User, poison,
-    stack::{Cursor, Span, padding},
+    stack::{Cursor, Span},
 };
 
 /// A lane draws a quarter of what it has drawn so far, within these bounds, so that its unused
@@ -47,14 +47,18 @@ struct FullSpan {
 impl<'m> Room<'m> {
     #[inline(always)]
     pub fn for_lane(source: Source<'m>, user: User) -> Self {
-        Self { cursor: Cursor::new(Span::EMPTY), source, user, drawn: Cell::new(0), scope: None }
+        let SpareRoom { span, drawn } = source.begin_lane(user);
+        Self { cursor: Cursor::new(span), source, user, drawn: Cell::new(drawn), scope: None }
     }
 
     #[inline(always)]
     pub fn end_lane(&self) {
-        // The next lane to have these bytes may be on another thread.
-        let (_, rest) = self.cursor.take().split(padding(self.cursor.top(), CACHE_LINE));
-        self.source.give_back(self.user, rest);
+        if self.drawn.get() > 0 || self.cursor.remaining() > 0 {
+            self.source.end_lane(
+                self.user,
+                SpareRoom { span: self.cursor.take(), drawn: self.drawn.get() },
+            );
+        }
     }
 
     #[inline(always)]
@@ -97,6 +101,18 @@ impl<'m> Room<'m> {
         }
         self.refill(layout)?;
         Ok(self.cursor.bump(layout).expect("the cursor has just been given room"))
+    }
+
+    /// [`Self::allocate`], if there is plainly room.
+    #[inline(always)]
+    pub fn allocate_at_once(&self, layout: Layout) -> Option<NonNull<u8>> {
+        self.cursor.bump_if_ample(layout)
+    }
+
+    /// The address of the next allocation, if it needs no padding.
+    #[inline(always)]
+    pub fn top(&self) -> usize {
+        self.cursor.top()
     }
 
     /// Makes the free bytes at least `bytes`.
@@ -204,28 +220,41 @@ impl<'m> Room<'m> {
     }
 
     /// The scope takes our free bytes with it, so if we allocate meanwhile we draw others.
-    #[inline]
+    #[inline(always)]
     pub fn open_scope(&self) -> Self {
         let scope =
             Some(ScopeSpans { start: Cell::new(self.cursor.top()), previous: Cell::new(None) });
-        Self {
-            cursor: Cursor::new(self.cursor.take()),
-            scope,
-            ..Self::for_lane(self.source, self.user)
-        }
+        Self { cursor: Cursor::new(self.cursor.take()), scope, drawn: Cell::new(0), ..*self }
     }
 
     /// Frees everything that `inner` drew.
     ///
     /// # Safety
     /// It must have come from [`Self::open_scope`], and neither it nor its allocations may be used again.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn close_scope(&self, inner: &Self) {
         let Some(scope) = &inner.scope else { unreachable!("the inner room is a scope's") };
-        let mut used = inner.cursor.top() - scope.start.get();
+        let used = inner.cursor.top() - scope.start.get();
         // SAFETY: the caller gives up the scope's allocations.
         unsafe { inner.cursor.rewind(scope.start.get()) };
         let mut newest = FullSpan { span: inner.cursor.take(), previous: scope.previous.get() };
+        if newest.previous.is_none() && newest.span.len() <= MOST_ROOM {
+            // SAFETY: the span's allocations have been given up.
+            unsafe { poison::rewind(newest.span.start(), used, newest.span.len()) };
+            // SAFETY: spans of different blocks never touch.
+            let Err(span) = (unsafe { self.cursor.append(newest.span) }) else { return };
+            newest.span = span;
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.close_spans(newest, used) }
+    }
+
+    /// The rest of [`Self::close_scope`], for when either room has moved on.
+    ///
+    /// # Safety
+    /// Nothing in `newest`, or in the spans before it, may be used again.
+    #[inline(never)]
+    unsafe fn close_spans(&self, mut newest: FullSpan, mut used: usize) {
         while let Some(record) = newest.previous {
             // SAFETY: the record is in `newest.span`, which is given back only after this.
             let previous = unsafe { record.read() };

@@ -2,6 +2,8 @@
 
 use std::{
     fmt,
+    mem::take,
+    ops::Range,
     sync::{Mutex, PoisonError},
 };
 
@@ -14,27 +16,29 @@ use super::{
 use crate::{OutOfMemory, Shortage};
 
 /// A spawner takes the lock once for this many values.
-const BATCH: usize = 32;
+const BATCH: usize = 64;
 
 pub(super) struct Spawns<T>(Mutex<Queue<T>>);
 
 struct Queue<T> {
-    waiting: Vec<Waiting<T>>,
+    /// In the order that they were queued. Merging takes each out.
+    waiting: Vec<Option<T>>,
+    runs: Vec<Run>,
     /// Spawns that the system had no memory to queue.
     lost: u64,
     /// The most that have waited at once, since that was last asked.
     most: usize,
 }
 
-struct Waiting<T> {
-    /// The caller's key, and then its place in the queue.
-    order: (u64, usize),
-    value: T,
+/// Waiting values that lie together and have one key. Sorting these leaves the values where they are.
+struct Run {
+    key: u64,
+    places: Range<u32>,
 }
 
 impl<T> Default for Spawns<T> {
     fn default() -> Self {
-        Self(Mutex::new(Queue { waiting: Vec::new(), lost: 0, most: 0 }))
+        Self(Mutex::new(Queue { waiting: Vec::new(), runs: Vec::new(), lost: 0, most: 0 }))
     }
 }
 
@@ -46,27 +50,36 @@ impl<T> Spawns<T> {
     /// `spawns` runs no user code. What is left in it is dropped after the lock is released.
     fn add(&self, spawns: &mut impl ExactSizeIterator<Item = (u64, T)>) {
         let queue = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if queue.waiting.try_reserve(spawns.len()).is_err() {
-            queue.lost += spawns.len() as u64;
+        let count = spawns.len();
+        if u32::try_from(queue.waiting.len() + count).is_err()
+            || queue.waiting.try_reserve(count).is_err()
+            || queue.runs.try_reserve(count).is_err()
+        {
+            queue.lost += count as u64;
             return;
         }
-        let first = queue.waiting.len();
-        queue.waiting.extend(
-            spawns.zip(first..).map(|((key, value), place)| Waiting { order: (key, place), value }),
-        );
+        let places = spawns.zip(queue.waiting.len() as u32..);
+        queue.waiting.extend(places.map(|((key, value), place)| {
+            match queue.runs.last_mut() {
+                Some(run) if run.key == key => run.places.end = place + 1,
+                _ => queue.runs.push(Run { key, places: place..place + 1 }),
+            }
+            Some(value)
+        }));
     }
 
     /// The most that have waited at once since the last call.
     pub fn take_most(&mut self) -> usize {
         let queue = self.queue();
-        std::mem::take(&mut queue.most).max(queue.waiting.len())
+        take(&mut queue.most).max(queue.waiting.len())
     }
 
     /// Shrinks the queue if it is far larger than `needed`.
     pub fn trim(&mut self, needed: usize) {
-        let waiting = &mut self.queue().waiting;
+        let Queue { waiting, runs, .. } = self.queue();
         if waiting.capacity() / 4 > needed.max(BATCH) {
             shrink(waiting, needed);
+            shrink(runs, needed);
         }
     }
 }
@@ -106,29 +119,40 @@ impl<T, K: PoolKind> Pool<T, K> {
     /// is returned.
     pub fn merge_spawns(&mut self) -> usize {
         let queue = self.spawns.queue();
-        let (mut waiting, lost) =
-            (std::mem::take(&mut queue.waiting), std::mem::take(&mut queue.lost));
+        let (mut waiting, mut runs, lost) =
+            (take(&mut queue.waiting), take(&mut queue.runs), take(&mut queue.lost));
         queue.most = queue.most.max(waiting.len());
         self.stats.counters.refusals += lost;
-        waiting.sort_unstable_by_key(|spawn| spawn.order);
-        let refused = waiting
-            .drain(..)
-            .map(|spawn| usize::from(self.insert(spawn.value).is_err()))
-            .sum::<usize>();
-        self.spawns.queue().waiting = waiting;
+        runs.sort_unstable_by_key(|run| (run.key, run.places.start));
+        let mut refused = 0;
+        for Run { places, .. } in runs.drain(..) {
+            for value in waiting[places.start as usize..places.end as usize]
+                .iter_mut()
+                .filter_map(Option::take)
+            {
+                refused += usize::from(self.insert(value).is_err());
+            }
+        }
+        waiting.clear();
+        let queue = self.spawns.queue();
+        (queue.waiting, queue.runs) = (waiting, runs);
         refused + lost as usize
     }
 
     pub(super) fn reserve_spawns(&mut self) -> Result<(), OutOfMemory> {
         let count = self.settings.spawn_capacity;
-        let reserved = try_reserve_total(&mut self.spawns.queue().waiting, count);
+        let Queue { waiting, runs, .. } = self.spawns.queue();
+        let reserved = try_reserve_total(waiting, count).and(try_reserve_total(runs, count));
         reserved.map_err(|_| {
-            self.out_of_memory(count.saturating_mul(size_of::<Waiting<T>>()), Shortage::System)
+            self.out_of_memory(
+                count.saturating_mul(size_of::<Option<T>>() + size_of::<Run>()),
+                Shortage::System,
+            )
         })
     }
 }
 
-/// Queues one task's values for a [`Pool`]. It holds up to 32 of them in itself.
+/// Queues one task's values for a [`Pool`]. It holds up to 64 of them in itself.
 pub struct Spawner<'a, T> {
     spawns: &'a Spawns<T>,
     batch: ArrayVec<(u64, T), BATCH>,

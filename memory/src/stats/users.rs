@@ -31,7 +31,7 @@ impl User {
 
     /// Faster than `==`, but misses a name of which the program has two copies.
     #[inline]
-    fn is(self, other: Self) -> bool {
+    pub(crate) fn is(self, other: Self) -> bool {
         match (self, other) {
             (Self::System(a), Self::System(b)) => ptr::eq(a, b),
             (Self::CallSite(a), Self::CallSite(b)) => ptr::eq(a, b),

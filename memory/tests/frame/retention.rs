@@ -130,3 +130,37 @@ fn lent_bumps_are_trimmed_as_a_whole_and_after_a_spike() {
     }
     assert!(arena.stats().reserved < MB);
 }
+
+#[test]
+fn many_small_tasks_share_room_and_are_counted_exactly() {
+    let mut arena = FrameArena::default();
+    for _ in 0..3 {
+        let shared = &arena;
+        let values: Vec<Vec<&[u64; 4]>> = std::thread::scope(|threads| {
+            let task = move |id: u64| &*shared.lane().alloc([id; 4]);
+            let start = |first| threads.spawn(move || (first..first + 1000).map(task).collect());
+            let running: Vec<_> = (0..80).map(|thread| start(1000 * thread)).collect();
+            running.into_iter().map(|thread| thread.join().unwrap()).collect()
+        });
+        assert!(values.iter().flatten().zip(0..).all(|(value, id)| **value == [id; 4]));
+        // A thread that cannot park rounds each lane up to a cache line.
+        assert!((80_000 * 32..80_000 * 48).contains(&arena.stats().used), "{:?}", arena.stats());
+        arena.reset();
+        assert_eq!(arena.stats().used, 0);
+    }
+}
+
+#[test]
+fn lanes_from_one_place_that_overlap_or_change_threads_never_share_bytes() {
+    let arena = FrameArena::default();
+    let lease = || arena.lane();
+    let mut values = Vec::new();
+    for round in 0..200_u64 {
+        let (outer, inner) = (lease(), lease());
+        values.extend([outer.alloc(2 * round), inner.alloc(2 * round + 1)]);
+        if round % 5 == 0 {
+            std::thread::scope(|threads| _ = threads.spawn(move || drop(inner)));
+        }
+    }
+    assert!(values.iter().zip(0..).all(|(value, expected)| **value == expected));
+}

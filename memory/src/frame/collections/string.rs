@@ -67,9 +67,7 @@ impl<'r> FrameString<'r> {
     /// [`Self::push_str`], returning an error and changing nothing when memory runs out.
     #[inline]
     pub fn try_push_str(&mut self, text: &str) -> Result<(), OutOfMemory> {
-        // Room for all of it is made first, so no character is cut.
-        self.0.try_reserve(text.len())?;
-        self.0.try_extend(text.as_bytes().iter().copied())
+        self.0.try_append_bytes(text.as_bytes())
     }
 
     /// Appends formatted text, until it ends or memory runs out.
@@ -77,8 +75,10 @@ impl<'r> FrameString<'r> {
         struct Fallible<'a, 'r>(&'a mut FrameString<'r>, Result<(), OutOfMemory>);
         impl fmt::Write for Fallible<'_, '_> {
             fn write_str(&mut self, text: &str) -> fmt::Result {
-                self.1 = self.1.and_then(|()| self.0.try_push_str(text));
-                self.1.map_err(|_| fmt::Error)
+                self.0.try_push_str(text).map_err(|error| {
+                    self.1 = Err(error);
+                    fmt::Error
+                })
             }
         }
         let mut writer = Fallible(self, Ok(()));

@@ -7,6 +7,7 @@ mod block;
 mod blocks;
 mod bumps;
 mod free_list;
+mod parking;
 
 use std::{
     alloc::Layout,
@@ -22,17 +23,22 @@ use web_time::Instant;
 use self::{
     blocks::{Blocks, Owner, Pins},
     bumps::Bumps,
+    parking::Parking,
 };
 use super::{FrameSettings, Limit};
 use crate::{
     ArenaStats, Counters, OutOfMemory, PageSettings, Share, Shortage, User,
-    stack::{DropList, Span},
+    stack::{DropList, Span, padding},
     stats::{MOST_USERS, Overrun, Users, tracy::Ledger},
 };
 
 pub(super) use block::CACHE_LINE;
 pub(super) use blocks::Extra;
 pub(super) use bumps::LentBump;
+pub(super) use parking::SpareRoom;
+
+/// More than this is better given back, where other threads can have it.
+const MOST_PARKED: usize = 64 << 10;
 
 /// Identifies one frame of one arena, among all that the process will ever have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +55,10 @@ impl Epoch {
     }
 }
 
-pub(super) struct Supply(Mutex<State>);
+pub(super) struct Supply {
+    state: Mutex<State>,
+    parking: Parking,
+}
 
 struct State {
     epoch: Epoch,
@@ -113,7 +122,7 @@ impl Supply {
         ledger: Ledger,
     ) -> Result<Self, OutOfMemory> {
         let now = Instant::now();
-        let supply = Self(Mutex::new(State {
+        let state = Mutex::new(State {
             epoch,
             blocks: Blocks::new(owner, settings, now)?,
             bumps: Bumps::new(settings.trim, now),
@@ -124,9 +133,11 @@ impl Supply {
             refusals: 0,
             users,
             ledger,
-        }));
+        });
+        // Under a limit, a request must not fail for bytes that an idle thread has parked.
+        let supply = Self { state, parking: Parking::new(settings.limit == Limit::None) };
         // Some systems allocate at a mutex's first use, which strict mode allows only now.
-        drop(lock(&supply.0));
+        drop(lock(&supply.state));
         Ok(supply)
     }
 
@@ -136,15 +147,17 @@ impl Supply {
     /// # Safety
     /// Nothing may use the frame's memory any more, except through a [`Holder`].
     pub unsafe fn reset(&self, epoch: Epoch, others_peak: usize) -> FrameEnd {
-        let mut state = lock(&self.0);
+        let mut state = lock(&self.state);
         state.epoch = epoch;
+        // SAFETY: only lanes that borrow the arena park, and the caller vouches that there are none.
+        unsafe { self.parking.clear() };
         let mut panic = None;
         if !state.drops.is_empty() {
             // A destructor may drop an owned lease, which takes the lock.
             let drops = mem::take(&mut state.drops);
             drop(state);
             panic = Some(drops.run());
-            state = lock(&self.0);
+            state = lock(&self.state);
         }
 
         let needed = state.frame_peak();
@@ -174,7 +187,7 @@ impl Supply {
     /// # Safety
     /// As for [`Self::reset`].
     pub unsafe fn close(&self) {
-        let mut state = lock(&self.0);
+        let mut state = lock(&self.state);
         state.epoch = Epoch::NEVER;
         let drops = mem::take(&mut state.drops);
         drop(state);
@@ -187,7 +200,7 @@ impl Supply {
     /// Nothing may use the memory drawn through `holder` any more, except through handles of `epoch`.
     pub unsafe fn release(&self, holder: &mut Holder, epoch: Epoch) {
         let (pins, drops) = mem::take(&mut *lock(&holder.0));
-        let mut state = lock(&self.0);
+        let mut state = lock(&self.state);
         if state.epoch == epoch {
             // Handles can still reach the values, so they live until the reset.
             state.drops.push_all(drops);
@@ -195,36 +208,38 @@ impl Supply {
         } else {
             drop(state);
             let panic = drops.run();
-            lock(&self.0).blocks.unpin(pins);
+            lock(&self.state).blocks.unpin(pins);
             panic.resume();
         }
     }
 
     fn take_back(&self, user: User, span: Span) {
-        let mut state = lock(&self.0);
+        let mut state = lock(&self.state);
         state.users.refund(user, span.len());
         state.ledger.give_back(span.addresses());
         state.blocks.give_back(span);
     }
 
     pub fn stats(&self) -> ArenaStats {
-        let state = lock(&self.0);
+        let state = lock(&self.state);
         let stats = state.blocks.stats().plus(state.bumps.stats());
         let (frame_peak, refusals) = (state.frame_peak(), state.refusals);
-        let counters = Counters { peak: state.peak.max(frame_peak), refusals, ..stats.counters };
+        let used = stats.used.saturating_sub(self.parking.spare());
+        let counters =
+            Counters { used, peak: state.peak.max(frame_peak), refusals, ..stats.counters };
         ArenaStats { counters, frame_peak, overruns: state.overruns, ..stats }
     }
 
     /// `visit` runs under the lock, so it must not use the supply.
     pub fn shares(&self, visit: impl FnMut(Share)) {
-        lock(&self.0).users.shares().for_each(visit);
+        lock(&self.state).users.shares().for_each(visit);
     }
 
     /// See `Ledger::catch_up`. Without Tracy it takes no lock.
     #[inline]
     pub fn catch_up(&self) {
         if size_of::<Ledger>() > 0 {
-            lock(&self.0).ledger.catch_up();
+            lock(&self.state).ledger.catch_up();
         }
     }
 }
@@ -254,7 +269,7 @@ impl Source<'_> {
     /// A span in which `layout` fits, with `extra` room if it is at hand.
     pub fn draw(self, user: User, layout: Layout, extra: Extra) -> Result<Span, OutOfMemory> {
         let mut held = self.holder.map(|holder| lock(&holder.0));
-        let mut state = lock(&self.supply.0);
+        let mut state = lock(&self.supply.state);
         let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
         span.inspect(|span| state.charge(user, span))
     }
@@ -262,8 +277,35 @@ impl Source<'_> {
     /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so
     /// lie in the same block as it.
     pub fn draw_at(self, user: User, address: usize, needed: usize, extra: Extra) -> Option<Span> {
-        let mut state = lock(&self.supply.0);
+        let mut state = lock(&self.supply.state);
         state.blocks.draw_at(address, needed, extra).inspect(|span| state.charge(user, span))
+    }
+
+    /// What the last of `user`'s lanes on this thread had left, if it was parked.
+    #[inline(always)]
+    pub fn begin_lane(self, user: User) -> SpareRoom {
+        if self.holder.is_none() { self.supply.parking.take(user) } else { SpareRoom::default() }
+    }
+
+    /// Parks what a lane has left, or gives it back.
+    #[inline(always)]
+    pub fn end_lane(self, user: User, room: SpareRoom) {
+        let may_park = self.holder.is_none() && room.span.len() <= MOST_PARKED;
+        if let Err(span) =
+            if may_park { self.supply.parking.park(user, room) } else { Err(room.span) }
+        {
+            self.leave(user, span);
+        }
+    }
+
+    #[inline(never)]
+    fn leave(self, user: User, span: Span) {
+        let evicted = self.holder.is_none().then(|| self.supply.parking.admit(user)).flatten();
+        for (user, span) in evicted.into_iter().chain([(user, span)]) {
+            // The next lane to have these bytes may be on another thread.
+            let skipped = padding(span.addresses().start, CACHE_LINE);
+            self.give_back(user, span.split(skipped).1);
+        }
     }
 
     /// Makes bytes that were drawn here available to other lanes.
@@ -278,24 +320,24 @@ impl Source<'_> {
     pub fn defer(self, drops: DropList) {
         match self.holder {
             Some(holder) => lock(&holder.0).1.push_all(drops),
-            None => lock(&self.supply.0).drops.push_all(drops),
+            None => lock(&self.supply.state).drops.push_all(drops),
         }
     }
 
     #[cold]
     pub fn shortage(self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        lock(&self.supply.0).blocks.shortage(requested, shortage)
+        lock(&self.supply.state).blocks.shortage(requested, shortage)
     }
 
     /// Notes that `error` goes to the user.
     #[cold]
     pub fn count_refusal(self, error: OutOfMemory) -> OutOfMemory {
-        lock(&self.supply.0).refusals += 1;
+        lock(&self.supply.state).refusals += 1;
         error
     }
 
     pub fn lend_bump(self) -> LentBump {
-        let mut state = lock(&self.supply.0);
+        let mut state = lock(&self.supply.state);
         let room = match state.blocks.limit() {
             Limit::None => None,
             Limit::Hard(bytes) => Some(bytes.saturating_sub(state.blocks.stats().used)),
@@ -305,7 +347,7 @@ impl Source<'_> {
     }
 
     pub fn return_bump(self, user: User, bump: LentBump) {
-        let mut state = lock(&self.supply.0);
+        let mut state = lock(&self.supply.state);
         let used = state.bumps.take_back(bump);
         state.users.charge(user, used);
     }
