@@ -142,7 +142,9 @@ impl Users {
 
     fn find(&mut self, user: User) -> Option<usize> {
         let users = || self.rows.iter().map(|row| row.share.user);
-        let found = users().position(|known| known.is(user));
+        // Systems come in much the same order in each frame.
+        let mut onwards = (self.latest..self.rows.len()).chain(0..self.latest);
+        let found = onwards.find(|&index| self.rows[index].share.user.is(user));
         found.or_else(|| users().position(|known| known == user)).or_else(|| {
             let spare = self.rows.capacity() - self.rows.len();
             if spare > 0 {
