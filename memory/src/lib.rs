@@ -34,7 +34,9 @@
 //! | fill one slice from many threads | [`SharedStack`] |
 //! | allocate in a local buffer | [`InlineArena`] |
 //! | pack records into a datagram | [`Packet`] |
-//! | count the heap allocations that remain | [`CountingAllocator`] |
+//! | see peaks, users and suggested budgets | [`Counters`], [`MemoryReport`], `MemoryDiagnosticsPlugin` |
+//! | count the heap allocations that remain | [`CountingAllocator`], and `HeapAuditPlugin` of the `audit` feature |
+//! | profile with Tracy | The `tracy` feature, and [`zone!`] |
 //!
 //! Without the default `bevy` feature, drive a [`FrameArena`] yourself.
 
@@ -83,5 +85,5 @@ pub mod prelude {
         Segment, SegmentState, Slab, SlabBox, StreamingHeap, Trim, WhenFull,
     };
     #[cfg(feature = "bevy")]
-    pub use crate::{Frame, FrameMemoryPlugin, PoolPlugin, SlabPlugin, StreamingHeapPlugin};
+    pub use crate::{Frame, FrameMemoryPlugin, MemoryDiagnosticsPlugin, PoolPlugin, SlabPlugin, StreamingHeapPlugin};
 }

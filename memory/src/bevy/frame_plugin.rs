@@ -10,7 +10,7 @@ use std::{
 
 use bevy_app::{AppLabel, InternedAppLabel, prelude::*};
 
-use super::schedules::{on_fixed_reset, on_frame_reset};
+use super::{meters::insert_measured, schedules::{on_fixed_reset, on_frame_reset}, sub_app_meter::SubAppMeter};
 use crate::{ArenaLabel, FixedStep, FrameArena, FrameSettings, Lasting, MainFrame, RenderFrame};
 
 /// Inserts a [`FrameArena`] and resets it. Add one for each lifetime that the game needs.
@@ -97,6 +97,9 @@ impl<L: ArenaLabel> FrameMemoryPlugin<L> {
                 && started.swap(true, Relaxed)
                 && let Some(mut arena) = world.get_resource_mut::<FrameArena<L>>()
             {
+                if let Some(mut meter) = main_world.get_resource_mut::<SubAppMeter<L>>() {
+ meter.copy(&arena);
+}
                 arena.reset();
             }
             if let Some(extract) = &mut extract {
@@ -110,14 +113,15 @@ impl<L: ArenaLabel> Plugin for FrameMemoryPlugin<L> {
     fn build(&self, app: &mut App) {
         let arena = FrameArena::<L>::labelled(self.settings);
         match &self.clock {
-            Clock::Frame => on_frame_reset(app.insert_resource(arena), FrameArena::<L>::reset),
-            Clock::FixedStep => on_fixed_reset(app.insert_resource(arena), FrameArena::<L>::reset),
+            Clock::Frame => on_frame_reset(insert_measured(app, arena), FrameArena::<L>::reset),
+            Clock::FixedStep => on_fixed_reset(insert_measured(app, arena), FrameArena::<L>::reset),
             Clock::Extraction { sub_app, .. } => {
                 let missing = || {
                     panic!(
                         "there is no sub-app {sub_app:?}: add its plugin before `FrameMemoryPlugin::sub_app`"
                     )
                 };
+                insert_measured(app, SubAppMeter::of(&arena));
                 app.get_sub_app_mut(*sub_app).unwrap_or_else(missing).insert_resource(arena);
                 self.hook_extraction(app);
             }

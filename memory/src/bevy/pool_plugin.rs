@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 
-use super::schedules::on_frame_reset;
+use super::{meters::insert_measured, schedules::on_frame_reset};
 use crate::{Handles, NoHandles, Pool, PoolKind, PoolSettings, error::OrPanic};
 
 /// The systems that merge pools' [spawns](Pool::spawn), in `PostUpdate` and `FixedPostUpdate`.
@@ -51,7 +51,7 @@ impl<T> PoolPlugin<T> {
 
 impl<T: Send + Sync + 'static, K: PoolKind> Plugin for PoolPlugin<T, K> {
     fn build(&self, app: &mut App) {
-        app.insert_resource(Pool::<T, K>::try_new(self.settings).or_panic());
+        insert_measured(app, Pool::<T, K>::try_new(self.settings).or_panic());
         app.add_systems(PostUpdate, merge::<T, K>.in_set(MergeSpawnsSystems));
         app.add_systems(FixedPostUpdate, merge::<T, K>.in_set(MergeSpawnsSystems));
         on_frame_reset(app, Pool::<T, K>::end_frame);

@@ -22,8 +22,19 @@ pub struct FrameResetSystems;
 
 /// Calls `end` on the resource as each frame but the first begins, so that `Startup` is part of the first.
 pub(super) fn on_frame_reset<R: Resource<Mutability = Mutable>>(app: &mut App, end: fn(&mut R)) {
-    run_first(&mut app.world_mut().get_resource_or_init::<MainScheduleOrder>().labels, FrameReset);
+    add_frame_reset(app);
     add_reset(app, FrameReset, end);
+}
+
+/// Calls `look` as each frame begins, while all of the last frame's memory is still there.
+pub(super) fn before_frame_reset(app: &mut App, look: impl FnMut(&mut World) + Send + Sync + 'static) {
+    add_frame_reset(app);
+    app.add_systems(FrameReset, look.before(FrameResetSystems).ambiguous_with_all());
+}
+
+fn add_frame_reset(app: &mut App) {
+    run_first(&mut app.world_mut().get_resource_or_init::<MainScheduleOrder>().labels, FrameReset);
+    run_on_one_thread(app, FrameReset);
 }
 
 /// As [`on_frame_reset`], for fixed-step ticks.
@@ -32,6 +43,7 @@ pub(super) fn on_fixed_reset<R: Resource<Mutability = Mutable>>(app: &mut App, e
         &mut app.world_mut().get_resource_or_init::<FixedMainScheduleOrder>().labels,
         FixedFrameReset,
     );
+    run_on_one_thread(app, FixedFrameReset);
     add_reset(app, FixedFrameReset, end);
 }
 
@@ -43,7 +55,7 @@ fn run_first(order: &mut Vec<InternedScheduleLabel>, schedule: impl ScheduleLabe
 
 fn add_reset<R: Resource<Mutability = Mutable>>(
     app: &mut App,
-    schedule: impl ScheduleLabel + Copy,
+    schedule: impl ScheduleLabel,
     end: fn(&mut R),
 ) {
     let reset = move |resource: Option<ResMut<R>>, mut started: Local<bool>| {
@@ -54,7 +66,10 @@ fn add_reset<R: Resource<Mutability = Mutable>>(
         }
     };
     app.add_systems(schedule, reset.in_set(FrameResetSystems));
-    // The multi-threaded executor would cost more than the resets, and allocates.
+}
+
+/// The multi-threaded executor would cost more than the resets, and allocates.
+fn run_on_one_thread(app: &mut App, schedule: impl ScheduleLabel) {
     app.edit_schedule(schedule, |schedule| {
         schedule.set_executor(SingleThreadedExecutor::new());
     });

@@ -3,6 +3,7 @@
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 
+use super::Meters;
 use crate::{Slab, Trim};
 
 /// The system in `Last` that calls [`Slab::end_frame`].
@@ -35,6 +36,7 @@ pub struct SlabPlugin {
 impl Plugin for SlabPlugin {
     fn build(&self, app: &mut App) {
         app.world_mut().get_resource_or_insert_with(|| Slab::with_trim(self.trim));
+        Meters::add::<Slab>(app.world_mut());
         app.add_systems(Last, end_frame.in_set(SlabTrimSystems));
     }
 }

@@ -6,6 +6,7 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_tasks::IoTaskPool;
 
+use super::meters::insert_measured;
 use crate::{
     LoadFinished, Segment, StreamSettings, StreamingHeap,
     error::OrPanic,
@@ -54,7 +55,7 @@ impl Plugin for StreamingHeapPlugin {
     fn build(&self, app: &mut App) {
         let mut heap = StreamingHeap::new(self.settings).or_panic();
         heap.prefer_pool(io_pool);
-        app.insert_resource(heap)
+        insert_measured(app, heap)
             .add_message::<LoadFinished>()
             .add_systems(PreStartup, prepare)
             .add_systems(PreUpdate, update.in_set(StreamingSystems));

@@ -27,6 +27,8 @@ pub use collector::{Appender, Collector};
 pub use handle::{FrameMut, FrameRef};
 pub use label::{ArenaLabel, FixedStep, Lasting, MainFrame, RenderFrame};
 pub use lane::Lane;
+#[cfg(feature = "bevy")]
+pub(crate) use measured::{ranked, suggest_for_arena};
 pub use owned_lease::OwnedLease;
 pub use region::Region;
 pub use scratch_stack::ScratchStack;

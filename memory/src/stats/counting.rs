@@ -9,6 +9,8 @@ use std::{
 
 /// Wraps any global allocator and counts its calls. The library never installs it for you.
 ///
+/// With the `audit` feature it also charges each call to the system that made it: see `HeapAuditPlugin`.
+///
 /// ```
 /// use bevy_frame_memory::CountingAllocator;
 ///
@@ -88,6 +90,8 @@ impl<A> CountingAllocator<A> {
     }
 
     fn count_allocation(&self, bytes: usize) {
+        #[cfg(feature = "audit")]
+        super::audit::charge(bytes);
         self.allocations.fetch_add(1, Relaxed);
         self.bytes.fetch_add(bytes as u64, Relaxed);
         let calls = THIS_THREAD.get();

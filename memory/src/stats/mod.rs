@@ -1,6 +1,8 @@
 //! Counters, and the ways to see them: reports, Tracy, and the count of the global allocator's calls.
 
 mod arena;
+#[cfg(feature = "audit")]
+pub(crate) mod audit;
 mod counters;
 mod counting;
 mod measured;
@@ -10,6 +12,8 @@ pub(crate) mod tracy;
 mod users;
 
 pub use arena::ArenaStats;
+#[cfg(feature = "audit")]
+pub use audit::{AuditReport, AuditRow, Culprit};
 pub(crate) use counters::deref_to_counters;
 pub use counters::{Counter, Counters};
 pub use counting::{CountingAllocator, HeapCalls};

@@ -71,7 +71,7 @@ impl MemoryReport {
 
     /// [`Self::with`] under another path, to tell allocators of one type apart.
     #[must_use]
-    pub fn with_named(mut self, path: impl Into<String>, allocator: &impl Measured) -> Self {
+    pub fn with_named(mut self, path: impl Into<String>, allocator: &dyn Measured) -> Self {
         let (path, mut parts) = (path.into(), Vec::new());
         allocator.parts(&mut |part, counters| {
             if counters != Counters::default() {
