@@ -23,3 +23,7 @@ mod streaming {}
 
 #[doc = include_str!("../../docs/slab.md")]
 mod slab {}
+
+#[cfg(feature = "serde")]
+#[doc = include_str!("../../docs/profiling.md")]
+mod profiling {}

@@ -82,8 +82,11 @@ pub mod prelude {
         Collector, End, FixedStep, FrameArena, FrameMap, FrameMut, FrameRef, FrameSet,
         FrameSettings, FrameString, FrameVec, Lane, Lasting, Limit, LoadError, LoadFinished,
         OutOfMemory, ParticlePool, Pool, PoolFull, PoolHandle, PoolSettings, Region, RenderFrame,
-        Segment, SegmentState, Slab, SlabBox, StreamingHeap, Trim, WhenFull,
+        Segment, SegmentState, Slab, SlabBox, StreamingHeap, Trim, WhenFull, zone,
     };
     #[cfg(feature = "bevy")]
-    pub use crate::{Frame, FrameMemoryPlugin, MemoryDiagnosticsPlugin, PoolPlugin, SlabPlugin, StreamingHeapPlugin};
+    pub use crate::{
+        Frame, FrameMemoryPlugin, MemoryDiagnosticsPlugin, PoolPlugin, SlabPlugin,
+        StreamingHeapPlugin,
+    };
 }

@@ -50,12 +50,20 @@ fn systems_are_ranked_exactly_and_a_nested_one_pays_for_itself() {
         let name = row.culprit.to_string();
         (name.rsplit("::").next().unwrap().to_owned(), row.allocations, row.worst_frame)
     });
-    let expected =
-        [("waste<4>", 40, 4), ("orders", 30, 3), ("spike", 25, 25), ("outer", 10, 1), ("(unattributed)", 0, 0)];
+    let expected = [
+        ("waste<4>", 40, 4),
+        ("orders", 30, 3),
+        ("spike", 25, 25),
+        ("outer", 10, 1),
+        ("(unattributed)", 0, 0),
+    ];
     assert!(rows.eq(expected.map(|(name, all, worst)| (name.to_owned(), all, worst))), "{report}");
     assert!(matches!(report.rows[1].culprit, Culprit::Commands(_)));
     assert_eq!((report.frames, report.rows[0].bytes), (10, 4000));
-    assert!(report.to_string().contains("4.00            4          400 B  audit::waste<4>"), "{report}");
+    assert!(
+        report.to_string().contains("4.00            4          400 B  audit::waste<4>"),
+        "{report}"
+    );
 }
 
 #[test]
@@ -76,7 +84,10 @@ fn the_helper_fails_with_the_ranking() {
     let message = panic_message(|| {
         assert_warm_frames_do_not_allocate(|app| _ = app.add_systems(Update, waste::<2>));
     });
-    assert!(message.starts_with("warm frames made 240 heap allocations in 120 frames"), "{message}");
+    assert!(
+        message.starts_with("warm frames made 240 heap allocations in 120 frames"),
+        "{message}"
+    );
     assert!(message.contains("audit::waste<2>"));
 }
 

@@ -7,7 +7,7 @@ mod support;
 use std::{fs, thread, time::Duration};
 
 use bevy_frame_memory::{HeapCalls, prelude::*, zone};
-use support::{KB, MB, heap_calls, resident_bytes};
+use support::{KB, MB, heap_calls, resident};
 
 /// The local addresses of this process's sockets in a table such as `tcp`, in the kernel's hexadecimal.
 fn own_sockets(table: &str) -> Vec<String> {
@@ -50,9 +50,9 @@ fn it_listens_on_loopback_alone_and_memory_stays_flat() {
         }
     };
     run(2000);
-    let before = resident_bytes();
+    let before = resident();
     // A client that queued these frames' events would grow by over 100 MB.
     assert_eq!(heap_calls(|| run(200_000)), HeapCalls::NONE);
-    assert!(resident_bytes() < before + MB, "from {before} to {}", resident_bytes());
+    assert!(resident() < before + MB, "from {before} to {}", resident());
     assert_eq!([own_sockets("udp"), own_sockets("udp6")].concat(), [""; 0], "it broadcasts");
 }

@@ -50,6 +50,9 @@ pub(super) struct RunArgs {
     /// Writes the last frame's transforms, clips and matrices as JSON
     #[arg(long, value_name = "FILE")]
     pub dump: Option<PathBuf>,
+    /// Writes a web page that plots frame time and each allocator's use over the run
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
     /// Prints the report as JSON
     #[arg(long)]
     pub json: bool,

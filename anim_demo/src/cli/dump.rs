@@ -1,6 +1,6 @@
 //! `--dump`: the last frame as JSON.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use bevy_ecs::world::World;
 use bevy_frame_memory::FrameArena;
@@ -32,7 +32,7 @@ struct Clip {
 }
 
 /// Call it after an update, while that frame's trees are still in the arena.
-pub(super) fn write(world: &World, file: impl Write) -> io::Result<()> {
+pub(super) fn write(world: &World, mut file: impl Write) -> io::Result<()> {
     let (arena, rest) = (world.resource::<FrameArena>(), world.resource::<Cast>().rig.rest_clip());
     let posed = world.resource::<BlendTrees>().characters(arena);
     let characters =
@@ -51,8 +51,6 @@ pub(super) fn write(world: &World, file: impl Write) -> io::Result<()> {
             }
         });
 
-    let mut file = BufWriter::new(file);
     serde_json::to_writer(&mut file, &Dump { characters: characters.collect() })?;
-    writeln!(file)?;
-    file.flush()
+    writeln!(file)
 }

@@ -4,6 +4,8 @@ mod args;
 mod dump;
 mod inspect;
 mod model;
+mod output;
+mod page;
 mod pose;
 mod report;
 mod run;

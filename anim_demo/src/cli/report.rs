@@ -6,13 +6,17 @@ use std::{
 };
 
 use bevy_ecs::world::World;
-use bevy_frame_memory::{FrameArena, Handles, NoHandles, Pool, PoolKind, PoolStats, StreamingHeap};
+use bevy_frame_memory::{
+    FrameArena, Handles, MemoryReport, Meters, NoHandles, Pool, PoolKind, PoolStats, StreamingHeap,
+};
 use bytemuck::Pod;
 use indicatif::{BinaryBytes, HumanCount};
 use serde::Serialize;
 
-use super::args::RunArgs;
-use crate::scene::{Bullet, Cast, Hero, Level, Pack, SkinningBuffer, Spark};
+use super::{args::RunArgs, run::WARM_UP_FRAMES};
+use crate::scene::{Bullet, Cast, Hero, Journal, Level, Pack, SkinningBuffer, Spark};
+
+const SLOWEST_FRAMES: usize = 5;
 
 /// One timed `App::update`.
 pub(super) struct Frame {
@@ -25,7 +29,7 @@ pub(super) struct Frame {
 
 #[derive(Serialize)]
 pub(super) struct Report {
-    model: String,
+    pub model: String,
     characters: u32,
     joints: usize,
     frames: usize,
@@ -45,6 +49,38 @@ pub(super) struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     streaming: Option<Streaming>,
     checksum: String,
+    pub slowest_frames: Vec<SlowFrame>,
+    pub memory: MemoryReport,
+}
+
+#[derive(Serialize)]
+pub(super) struct SlowFrame {
+    /// Among the timed frames, from 0.
+    pub frame: usize,
+    pub milliseconds: f32,
+    pub animated: u32,
+    pub heap_allocations: u32,
+    pub streaming: Option<String>,
+}
+
+impl SlowFrame {
+    /// Slowest first.
+    fn among(frames: &[Frame], world: &World) -> Vec<Self> {
+        let mut slowest = Vec::new();
+        for (index, frame) in frames.iter().enumerate() {
+            let slower = |&(_, other): &(_, &Frame)| other.milliseconds >= frame.milliseconds;
+            slowest.insert(slowest.partition_point(slower), (index, frame));
+            slowest.truncate(SLOWEST_FRAMES);
+        }
+        let journal = world.get_resource::<Journal>();
+        let explain = |(frame, &Frame { milliseconds, animated, heap_allocations, loading })| {
+            let note =
+                journal.and_then(|journal| journal.note((WARM_UP_FRAMES + frame) as u64 + 1));
+            let streaming = loading.then(|| note.unwrap_or("started or finished a load").into());
+            Self { frame, milliseconds, animated, heap_allocations, streaming }
+        };
+        slowest.into_iter().map(explain).collect()
+    }
 }
 
 #[derive(Serialize)]
@@ -143,6 +179,7 @@ struct Spread {
 impl Report {
     /// `frames` is not empty.
     pub fn new(model: String, args: &RunArgs, world: &World, mut frames: Vec<Frame>) -> Self {
+        let slowest_frames = SlowFrame::among(&frames, world);
         frames.sort_unstable_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds));
         let percentile = |rank: usize| frames[(frames.len() * rank).div_ceil(100) - 1].milliseconds;
         let mean =
@@ -182,6 +219,8 @@ impl Report {
             particles: PoolUse::of::<Spark, NoHandles>(world, &mut checksum),
             streaming: Streaming::of(world, &frames),
             checksum: format!("{:016x}", checksum.finish()),
+            slowest_frames,
+            memory: Meters::report(world),
         }
     }
 
@@ -191,6 +230,12 @@ impl Report {
     }
 
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        self.write_summary(out)?;
+        writeln!(out, "\n{}", self.memory)
+    }
+
+    /// The text without the memory report.
+    pub fn write_summary(&self, out: &mut impl Write) -> io::Result<()> {
         let Self { model, joints, threads, frame_ms: Percentiles { p50, p95, p99, max }, .. } =
             self;
         let (characters, frames) =

@@ -1,6 +1,6 @@
 //! The headless run.
 
-use std::{fs::File, io::Write, time::Instant};
+use std::{io::Write, time::Instant};
 
 use bevy_app::App;
 use bevy_frame_memory::CountingAllocator;
@@ -11,13 +11,15 @@ use super::{
     args::RunArgs,
     dump,
     model::Model,
+    output::Output,
+    page::{self, Timeline},
     report::{Frame, Report},
     staging,
 };
 use crate::scene::{Pack, SkinningBuffer};
 
 /// Bevy sets up its schedules, and rayon its threads, in the first few frames.
-const WARM_UP_FRAMES: usize = 10;
+pub(super) const WARM_UP_FRAMES: usize = 10;
 
 /// A run shows its progress once it has taken this long.
 const QUIET_SECONDS: f32 = 1.0;
@@ -38,28 +40,32 @@ pub(super) fn run(
     pool.broadcast(|_| rayon::yield_now());
     let report = pool.install(|| {
         let mut app = scene.into_app().map_err(|error| Failure::in_file(&name, error))?;
-        let cannot_dump = |path: &std::path::Path, error| {
-            Failure::in_file(path.display(), format!("cannot be written: {error}"))
-        };
-        // Opened first, so that a bad path does not cost a whole run.
-        let dump = args.dump.as_ref().map(|path| {
-            File::create(path).map(|file| (path, file)).map_err(|error| cannot_dump(path, error))
-        });
-        let dump = dump.transpose()?;
+        let dump = args.dump.as_deref().map(Output::create).transpose()?;
+        let page = args.report.as_deref().map(Output::create).transpose()?;
 
-        let frames = time_frames(&mut app, args.frames, heap);
+        let mut timeline = page.is_some().then(|| Timeline::for_frames(args.frames));
+        let frames = time_frames(&mut app, args.frames, heap, timeline.as_mut());
         if let Some(fault) = app.world().get_resource().and_then(Pack::fault) {
             return Err(Failure::in_file("the level's temporary file", fault));
         }
-        if let Some((path, file)) = dump {
-            dump::write(app.world(), file).map_err(|error| cannot_dump(path, error))?;
+        if let Some(dump) = dump {
+            dump.write(|file| dump::write(app.world(), file))?;
         }
-        Ok::<_, Failure>(Report::new(name.clone(), args, app.world(), frames))
+        let report = Report::new(name.clone(), args, app.world(), frames);
+        if let Some((page, timeline)) = page.zip(timeline) {
+            page.write(|file| page::write(&report, &timeline, file))?;
+        }
+        Ok(report)
     })?;
     Ok(if args.json { report.write_json(out) } else { report.write_text(out) }?)
 }
 
-fn time_frames(app: &mut App, frames: u32, heap: &CountingAllocator) -> Vec<Frame> {
+fn time_frames(
+    app: &mut App,
+    frames: u32,
+    heap: &CountingAllocator,
+    mut timeline: Option<&mut Timeline>,
+) -> Vec<Frame> {
     (0..WARM_UP_FRAMES).for_each(|_| app.update());
 
     let style =
@@ -77,7 +83,12 @@ fn time_frames(app: &mut App, frames: u32, heap: &CountingAllocator) -> Vec<Fram
         }
         let animated = app.world().resource::<SkinningBuffer>().characters().len() as u32;
         let loading = app.world().get_resource().is_some_and(Pack::is_busy);
-        Frame { loading, milliseconds, heap_allocations: calls.allocations as u32, animated }
+        let frame =
+            Frame { loading, milliseconds, heap_allocations: calls.allocations as u32, animated };
+        if let Some(timeline) = &mut timeline {
+            timeline.record(&frame, app.world());
+        }
+        frame
     };
     let timed = (0..frames).map(frame).collect();
     progress.finish_and_clear();

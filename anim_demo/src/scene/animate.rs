@@ -116,6 +116,7 @@ impl SkinningBuffer {
 
 /// Culled characters are advanced too, so they come back into view at the right time.
 pub(super) fn advance(cast: Res<Cast>, mut characters: Query<(&mut Animator, &Parameters)>) {
+    zone!("advance state machines");
     for (mut animators, parameters) in
         characters.contiguous_iter_mut().expect("these components are stored in tables")
     {
@@ -136,6 +137,7 @@ pub(super) fn build_trees(
     characters: Query<(&Animator, &Parameters, &Placement)>,
     mut trees: ResMut<BlendTrees>,
 ) {
+    zone!("build trees");
     let (arena, graph) = (frame.arena(), &*cast.graph);
     let visible = arena.get(visible.0).expect("culling ran earlier in this frame");
     let mut squads = frame.vec();
@@ -169,6 +171,7 @@ pub(super) fn evaluate(
     trees: Res<BlendTrees>,
     mut buffer: ResMut<SkinningBuffer>,
 ) {
+    zone!("evaluate trees");
     const BUILT: &str = "an earlier system built it in this frame";
     let matrices = buffer.prepare(arena.get(visible.0).expect(BUILT).len());
     let tasks = arena
@@ -177,6 +180,7 @@ pub(super) fn evaluate(
         .iter()
         .zip(matrices.chunks_mut(Squad::SIZE * cast.rig.skeleton.joint_count()));
     share(tasks, |tasks| {
+        zone!("pose");
         arena.lane().scope(|scratch| {
             let mut poser =
                 Poser::new(&cast.rig, cast.rig.clips(), cast.graph.masks(), cast.level, scratch);

@@ -86,6 +86,7 @@ pub(super) fn cull(
     characters: Query<(Entity, &Placement)>,
     mut visible: ResMut<Visible>,
 ) {
+    zone!("cull");
     let tables = || characters.contiguous_iter().expect("these components are stored in tables");
     let mut seen = frame.vec_with_capacity(tables().map(|(entities, _)| entities.len()).sum());
     for (entities, placements) in tables() {

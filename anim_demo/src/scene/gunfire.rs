@@ -84,6 +84,7 @@ pub(super) fn fire(
     bullets: Res<Pool<Bullet>>,
     mut characters: Query<(&mut Gun, &Placement)>,
 ) {
+    zone!("fire");
     let size = cast.rig.skeleton.size;
     for (mut guns, placements) in
         characters.contiguous_iter_mut().expect("these components are stored in tables")
@@ -118,6 +119,7 @@ pub(super) fn fly_bullets(
     mut bullets: ResMut<Pool<Bullet>>,
     sparks: Res<ParticlePool<Spark>>,
 ) {
+    zone!("fly bullets");
     let size = cast.rig.skeleton.size;
     frame.scope(|scratch| {
         let bodies = Bodies::new(
@@ -151,6 +153,7 @@ pub(super) fn fly_bullets(
 }
 
 pub(super) fn fade_sparks(cast: Res<Cast>, mut sparks: ResMut<ParticlePool<Spark>>) {
+    zone!("fade sparks");
     let size = cast.rig.skeleton.size;
     sparks.par_retain_mut(|spark| {
         fall(&mut spark.position, &mut spark.velocity, size);

@@ -158,6 +158,7 @@ pub(super) fn change_form(
     mut pack: ResMut<Pack>,
     mut heap: ResMut<StreamingHeap>,
 ) {
+    zone!("stream hero");
     let due = hero.change_wanted.unwrap_or(pack.frame() % FRAMES_PER_FORM == 1);
     if due && hero.incoming.is_none() {
         hero.change_wanted = hero.change_wanted.map(|_| false);
@@ -205,6 +206,7 @@ pub(super) fn animate(
     hero: Res<Hero>,
     mut buffer: ResMut<SkinningBuffer>,
 ) {
+    zone!("animate hero");
     let Hero { forms, current: Some(current), parameters, scale, .. } = &*hero else { return };
     let Form { rig, graph, .. } = &forms[current.form];
     let Some(clips) = heap.get(current.clips).and_then(Clips::new) else { return };

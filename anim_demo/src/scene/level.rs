@@ -132,6 +132,7 @@ pub(super) fn stream_tiles(
     mut pack: ResMut<Pack>,
     mut heap: ResMut<StreamingHeap>,
 ) {
+    zone!("stream tiles");
     let centre = level.place(camera.focus).as_ivec2();
     let is_near = |index: i32| {
         (IVec2::new(index % TILES, index / TILES) - centre).abs().max_element() <= REACH

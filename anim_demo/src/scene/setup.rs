@@ -10,7 +10,7 @@ use glam::Vec2;
 
 use super::{
     BlendTrees, Camera, Cast, Habits, Hero, Level, Pack, Placement, Repose, Scene, SkinningBuffer,
-    Squad, Visible, animate, camera, gunfire, hero, level, pack, wander,
+    Squad, Visible, animate, camera, gunfire, hero, journal, level, pack, wander,
 };
 use crate::{
     blend::SkinMatrix,
@@ -136,6 +136,7 @@ fn add_surroundings(
     let travel = (camera::travel, level::stream_tiles).chain().run_if(resource_exists::<Camera>);
     let gunfire = (gunfire::fire, gunfire::fly_bullets, gunfire::fade_sparks).chain();
     app.add_plugins(StreamingHeapPlugin::with_capacity(Level::MOST_BYTES + hero.most_bytes()))
+        .add_plugins(journal::plugin)
         .insert_resource(habits)
         .insert_resource(wander::Field { half_width })
         .insert_resource(Camera::new(half_width, size))

@@ -2,6 +2,7 @@
 //! so threads change nothing.
 
 use bevy_ecs::prelude::*;
+use bevy_frame_memory::zone;
 use fastrand::Rng;
 
 use super::{Cast, LIGHT_TASK, Placement, STEP, gunfire::Gun, tasks::share};
@@ -63,6 +64,7 @@ pub(super) fn wander(
     (cast, habits, field): (Res<Cast>, Res<Habits>, Res<Field>),
     mut characters: Query<(&mut Mind, &Animator, &mut Parameters, &mut Placement, &mut Gun)>,
 ) {
+    zone!("wander");
     for (mut minds, animators, mut parameters, mut placements, mut guns) in
         characters.contiguous_iter_mut().expect("these components are stored in tables")
     {

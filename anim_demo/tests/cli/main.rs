@@ -4,6 +4,7 @@ mod bare_skins;
 mod errors;
 mod expected_poses;
 mod graphs;
+mod pages;
 mod runs;
 
 use std::process::{Command, Output};

@@ -10,7 +10,11 @@ use std::{
 
 use bevy_app::{AppLabel, InternedAppLabel, prelude::*};
 
-use super::{meters::insert_measured, schedules::{on_fixed_reset, on_frame_reset}, sub_app_meter::SubAppMeter};
+use super::{
+    meters::insert_measured,
+    schedules::{on_fixed_reset, on_frame_reset},
+    sub_app_meter::SubAppMeter,
+};
 use crate::{ArenaLabel, FixedStep, FrameArena, FrameSettings, Lasting, MainFrame, RenderFrame};
 
 /// Inserts a [`FrameArena`] and resets it. Add one for each lifetime that the game needs.
@@ -98,8 +102,8 @@ impl<L: ArenaLabel> FrameMemoryPlugin<L> {
                 && let Some(mut arena) = world.get_resource_mut::<FrameArena<L>>()
             {
                 if let Some(mut meter) = main_world.get_resource_mut::<SubAppMeter<L>>() {
- meter.copy(&arena);
-}
+                    meter.copy(&arena);
+                }
                 arena.reset();
             }
             if let Some(extract) = &mut extract {

@@ -27,7 +27,10 @@ pub(super) fn on_frame_reset<R: Resource<Mutability = Mutable>>(app: &mut App, e
 }
 
 /// Calls `look` as each frame begins, while all of the last frame's memory is still there.
-pub(super) fn before_frame_reset(app: &mut App, look: impl FnMut(&mut World) + Send + Sync + 'static) {
+pub(super) fn before_frame_reset(
+    app: &mut App,
+    look: impl FnMut(&mut World) + Send + Sync + 'static,
+) {
     add_frame_reset(app);
     app.add_systems(FrameReset, look.before(FrameResetSystems).ambiguous_with_all());
 }

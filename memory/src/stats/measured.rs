@@ -9,7 +9,9 @@ use super::{Counters, Share, Suggestion};
 /// An allocator that a [`MemoryReport`](crate::MemoryReport) or a diagnostic can read.
 pub trait Measured {
     /// Its name in reports, diagnostics and Tracy, such as `arena/MainFrame` or `pool/Bullet`.
-    fn path() -> String where Self: Sized;
+    fn path() -> String
+    where
+        Self: Sized;
 
     /// Its counters. An arena's `used` is here the most that this frame has needed, scratch included.
     fn counters(&self) -> Counters;

@@ -199,20 +199,7 @@ fn a_lasting_arena_stays_within_its_limit_as_a_whole() {
 
 #[test]
 fn passing_the_budget_grows_warns_once_and_is_counted() {
-    use std::sync::Mutex;
-    struct Warnings(Mutex<Vec<String>>);
-    impl log::Log for Warnings {
-        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
-            true
-        }
-        fn log(&self, record: &log::Record<'_>) {
-            self.0.lock().unwrap().push(record.args().to_string());
-        }
-        fn flush(&self) {}
-    }
-    static WARNINGS: Warnings = Warnings(Mutex::new(Vec::new()));
-    log::set_logger(&WARNINGS).unwrap();
-    log::set_max_level(log::LevelFilter::Warn);
+    let log = crate::support::capture_log(log::LevelFilter::Warn);
 
     let mut arena =
         FrameArena::new(FrameSettings { budget: Some(100 * KB), ..FrameSettings::default() });
@@ -220,7 +207,7 @@ fn passing_the_budget_grows_warns_once_and_is_counted() {
         arena.lane().alloc_filled(size, 0_u8);
         arena.reset();
     }
-    let warnings = WARNINGS.0.lock().unwrap();
+    let warnings = log.take();
     assert_eq!((arena.stats().overruns, warnings.len()), (2, 1));
     assert!(warnings[0].starts_with(
         "the frame arena needed 204800 bytes in one frame, over its budget of 102400"

@@ -41,7 +41,8 @@ fn the_report_is_a_table_and_the_same_as_json() {
     let report = MemoryReport::default().with(&arena).with(&bullets).with(&heap).with(&slab);
 
     let text = report.to_string();
-    let lines: Vec<_> = text.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ")).collect();
+    let lines: Vec<_> =
+        text.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ")).collect();
     for line in [
         "allocator used peak retained limit growths fallbacks refusals",
         "stream/level 4.0 MiB 4.0 MiB 4.0 MiB 100.0 MiB 1 0 0",

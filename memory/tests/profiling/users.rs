@@ -1,7 +1,5 @@
 //! Frame memory is charged to the system or call site that took it.
 
-use std::sync::Mutex;
-
 use bevy_app::prelude::*;
 use bevy_ecs::{prelude::*, system::RunSystemOnce};
 use bevy_frame_memory::{Measured, prelude::*};
@@ -62,19 +60,7 @@ fn a_one_shot_system_keeps_its_row_and_users_past_the_table_share_one() {
 
 #[test]
 fn passing_a_budget_warns_once_and_names_the_three_largest_users() {
-    struct Warnings(Mutex<Vec<String>>);
-    impl log::Log for Warnings {
-        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
-            true
-        }
-        fn log(&self, record: &log::Record<'_>) {
-            self.0.lock().unwrap().push(record.args().to_string());
-        }
-        fn flush(&self) {}
-    }
-    static WARNINGS: Warnings = Warnings(Mutex::new(Vec::new()));
-    log::set_logger(&WARNINGS).unwrap();
-    log::set_max_level(log::LevelFilter::Warn);
+    let log = crate::support::capture_log(log::LevelFilter::Warn);
 
     let settings = FrameSettings { budget: Some(123_456), ..Default::default() };
     let mut app = App::new();
@@ -82,7 +68,7 @@ fn passing_a_budget_warns_once_and_names_the_three_largest_users() {
         .add_systems(Update, (take::<6400>, take::<128_000>, take::<32_000>, take::<64_000>));
     (0..5).for_each(|_| app.update());
 
-    let warnings = WARNINGS.0.lock().unwrap();
+    let warnings = log.take();
     let ours: Vec<_> = warnings.iter().filter(|warning| warning.contains("123456")).collect();
     let largest = [128_000, 64_000, 32_000].map(|bytes| format!("{} ({bytes} bytes)", name(bytes)));
     let named = format!("the largest users: {}.", largest.join(", "));

@@ -30,6 +30,42 @@ pub fn panic_message<R>(work: impl FnOnce() -> R) -> String {
         .map_or_else(|text| text.downcast_ref::<&str>().unwrap().to_string(), |text| *text)
 }
 
+/// The process's log, which can be captured only once.
+pub struct CapturedLog(Mutex<Vec<String>>);
+
+pub fn capture_log(level: log::LevelFilter) -> &'static CapturedLog {
+    static LOG: CapturedLog = CapturedLog(Mutex::new(Vec::new()));
+    log::set_logger(&LOG).unwrap();
+    log::set_max_level(level);
+    &LOG
+}
+
+impl CapturedLog {
+    /// The messages since the last call.
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+}
+
+impl log::Log for CapturedLog {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        self.0.lock().unwrap().push(record.args().to_string());
+    }
+
+    fn flush(&self) {}
+}
+
+/// The process's private memory that is resident, on Linux.
+pub fn resident() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    line.trim().trim_end_matches(" kB").parse::<usize>().unwrap() << 10
+}
+
 /// Records the order in which its tokens are dropped.
 #[derive(Clone, Default)]
 pub struct DropLog(Arc<Mutex<Vec<u32>>>);

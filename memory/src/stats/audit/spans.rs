@@ -16,7 +16,8 @@ use super::{
 };
 
 /// These systems only run schedules.
-const SCHEDULE_RUNNERS: &str = "bevy_app::main_schedule::";
+const SCHEDULE_RUNNERS: [&str; 2] =
+    ["bevy_app::main_schedule::", "bevy_time::fixed::run_fixed_main_schedule"];
 
 /// The spans of bevy_ecs that say whose code is running.
 #[derive(Clone, Copy)]
@@ -51,7 +52,7 @@ fn account(accounts: &Accounts, span: &Attributes<'_>) -> Option<usize> {
     };
     unaudited(|| {
         let name = first_text(span)?;
-        let is_runner = name.starts_with(SCHEDULE_RUNNERS);
+        let is_runner = SCHEDULE_RUNNERS.iter().any(|runner| name.starts_with(runner));
         Some(accounts.index_of(if is_runner { Culprit::Unattributed } else { culprit(name) }))
     })
 }
