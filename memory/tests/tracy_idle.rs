@@ -50,9 +50,13 @@ fn it_listens_on_loopback_alone_and_memory_stays_flat() {
         }
     };
     run(2000);
-    let before = resident();
-    // A client that queued these frames' events would grow by over 100 MB.
-    assert_eq!(heap_calls(|| run(200_000)), HeapCalls::NONE);
-    assert!(resident() < before + MB, "from {before} to {}", resident());
+    // The client's threads take a few megabytes as they start, for as long as that takes. After that,
+    // keeping even one byte of each frame would show.
+    let is_flat = (0..30).any(|_| {
+        let before = resident();
+        assert_eq!(heap_calls(|| run(100_000)), HeapCalls::NONE);
+        resident() < before + 64 * KB
+    });
+    assert!(is_flat, "it has grown to {} bytes", resident());
     assert_eq!([own_sockets("udp"), own_sockets("udp6")].concat(), [""; 0], "it broadcasts");
 }
