@@ -14,12 +14,7 @@ use super::{
     slots::{Content, Slots},
     stats::History,
 };
-use crate::{
-    Measured, OutOfMemory, Shortage, Trim,
-    pages::RecentPeak,
-    stats::tracy::{Ledger, Plots},
-    zone,
-};
+use crate::{Measured, OutOfMemory, Shortage, Trim, pages::RecentPeak, stats::tracy::Ledger, zone};
 
 /// Delayed trimming gives back at most this in a frame.
 const TRIM_PER_FRAME: usize = 2 << 20;
@@ -56,7 +51,6 @@ pub struct StreamingHeap {
     may_compact: bool,
     may_trim: bool,
     pub(super) history: History,
-    plots: Plots,
 }
 
 impl StreamingHeap {
@@ -80,8 +74,7 @@ impl StreamingHeap {
             frame_peak: 0,
             may_compact: false,
             may_trim: false,
-            history: History::default(),
-            plots: Plots::new(Self::path),
+            history: History::new(),
         })
     }
 
@@ -249,7 +242,7 @@ impl StreamingHeap {
     /// trims. Returns each load that has finished since the last call. It neither waits nor allocates.
     pub fn update(&mut self) -> impl ExactSizeIterator<Item = LoadFinished> + '_ {
         zone!("memory: update stream");
-        self.plots.plot(|| self.counters());
+        self.plot();
         self.block.ledger.catch_up();
         self.collect_loads();
         let live = self.live();

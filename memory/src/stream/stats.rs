@@ -1,7 +1,10 @@
 //! A streaming heap's counters.
 
 use super::{End, StreamingHeap};
-use crate::{Counters, Measured, Part, Suggestion, stats::deref_to_counters};
+use crate::{
+    Counters, Measured, Part, Suggestion,
+    stats::{deref_to_counters, tracy::Plots},
+};
 
 /// The [`Counters`] of a [`StreamingHeap`], which it dereferences to, and those of its ends. Sizes are in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,16 +55,36 @@ impl StreamStats {
 }
 
 /// What a heap has to remember for its counters. The rest is read from its block.
-#[derive(Default)]
 pub(super) struct History {
     /// The peak, growths and refusals of each end.
     pub ends: [Counters; 2],
     /// The most that both have used at once.
     pub peak: usize,
     pub moved: u64,
+    /// Of the whole heap, and then of each end.
+    plots: [Plots; 3],
+}
+
+impl History {
+    pub fn new() -> Self {
+        let plots = [
+            Plots::new(StreamingHeap::path),
+            Plots::new(|| format!("{}/{}", StreamingHeap::path(), Part::Level)),
+            Plots::new(|| format!("{}/{}", StreamingHeap::path(), Part::Character)),
+        ];
+        Self { ends: Default::default(), peak: 0, moved: 0, plots }
+    }
 }
 
 impl StreamingHeap {
+    #[inline]
+    pub(super) fn plot(&self) {
+        let [whole, level, character] = &self.history.plots;
+        whole.plot(|| self.stats().counters);
+        level.plot(|| self.stats().level.counters);
+        character.plot(|| self.stats().character.counters);
+    }
+
     /// The heap's counters.
     pub fn stats(&self) -> StreamStats {
         let (capacity, middle) = (self.settings().capacity, self.block.middle());

@@ -49,7 +49,9 @@ pub(super) fn draw(chart: &Chart, timeline: &Timeline) -> io::Result<String> {
         .build_cartesian_2d(0..frames, 0.0..top)
         .map_err(io::Error::other)?;
     plot.configure_mesh()
-        .max_light_lines(0)
+        // Asking for no light lines overflows in plotters.
+        .max_light_lines(1)
+        .light_line_style(TRANSPARENT)
         .bold_line_style(BLACK.mix(0.08))
         .axis_style(BLACK.mix(0.4))
         .label_style(("sans-serif", 15))
