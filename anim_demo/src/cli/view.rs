@@ -10,6 +10,7 @@ use super::args::RunArgs;
 #[derive(clap::Args, Debug)]
 #[command(
     mut_arg("frames", |arg| arg.help("The frame that --screenshot saves")),
+    mut_arg("report", |arg| arg.hide(true).value_parser(no_page)),
     mut_arg("json", |arg| arg.help("Prints the overlay's last readings as JSON, on leaving"))
 )]
 pub(super) struct ViewArgs {
@@ -18,6 +19,10 @@ pub(super) struct ViewArgs {
     /// Saves frame --frames as a .png, .jpg or .webp picture, and exits
     #[arg(long, value_name = "FILE")]
     screenshot: Option<PathBuf>,
+}
+
+fn no_page(_: &str) -> Result<PathBuf, &'static str> {
+    Err("only a run without a window writes a page")
 }
 
 #[cfg(not(feature = "viewer"))]

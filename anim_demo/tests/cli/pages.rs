@@ -61,4 +61,5 @@ fn the_page_plots_every_allocator_fetches_nothing_and_keeps_a_name_as_text() {
 fn a_page_that_cannot_be_written_is_refused_before_the_run() {
     let message = failure(&["--report", "no/such/folder/run.html", "--frames", "100000000"]);
     assert!(message.contains("no/such/folder/run.html: cannot be written"), "{message}");
+    assert!(failure(&["view", "--report", "run.html"]).contains("only a run without a window"));
 }
