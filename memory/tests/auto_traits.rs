@@ -106,5 +106,8 @@ mod bevy {
         FrameMemoryPlugin, PoolPlugin<u8>, SlabPlugin, StreamingHeapPlugin, FrameReset, FixedFrameReset,
         FrameResetSystems, MergeSpawnsSystems, SlabTrimSystems, StreamingSystems,
     }
+    send_and_sync!(MemoryDiagnosticsPlugin, Meters);
+    #[cfg(feature = "audit")]
+    send_and_sync!(HeapAuditPlugin, HeapAudit, AuditReport, AuditRow, Culprit);
     send_only!(Frame<'static>);
 }
