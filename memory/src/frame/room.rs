@@ -153,7 +153,8 @@ impl<'m> Room<'m> {
         let needed = if keeps_record { with_record(layout) } else { Some(layout) };
         let needed =
             needed.ok_or_else(|| self.source.shortage(layout.size(), Shortage::Overflow))?;
-        let span = self.source.draw(self.user, needed, self.next_draw());
+        let is_new = self.scope.is_none() && self.drawn.get() == 0;
+        let span = self.source.draw(self.user, needed, self.next_draw(), is_new);
         let span = span.map_err(|error| OutOfMemory { requested: layout.size(), ..error })?;
         self.count_draw(&span);
 

@@ -8,7 +8,7 @@ use super::{
     Pool, PoolHandle, PoolKind,
     keys::Table,
     values::forget,
-    verdicts::{WORD, count, for_doomed, judge},
+    verdicts::{WORD, for_doomed, judge},
 };
 
 /// The values in a task. Fewer are done sooner than another thread can be reached.
@@ -42,6 +42,10 @@ impl<T: Send, K: PoolKind> Pool<T, K> {
         fill_gaps(&mut values[..words * WORD], verdicts, spare, update_tables);
         self.values.truncate(kept);
     }
+}
+
+fn count(verdicts: &[u64]) -> usize {
+    verdicts.iter().map(|word| word.count_ones() as usize).sum()
 }
 
 /// Swaps each doomed value with one of `spare`, of which there are as many. This thread takes the end

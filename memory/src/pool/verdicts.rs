@@ -28,11 +28,6 @@ pub(super) fn doom(verdicts: &mut [u64], index: usize) {
     verdicts[index / WORD] |= 1 << (WORD - 1 - index % WORD);
 }
 
-/// How many are doomed.
-pub(super) fn count(verdicts: &[u64]) -> usize {
-    verdicts.iter().map(|word| word.count_ones() as usize).sum()
-}
-
 /// Calls `remove` with the doomed indices, a batch at a time and highest first, given that the
 /// verdicts start at index `first`.
 #[inline(never)]

@@ -141,6 +141,9 @@ impl Shelves {
         self.segments.ledger.catch_up();
         let mut owed = 0;
         for class in Class::all() {
+            if self.stock(class).is_untouched() {
+                continue;
+            }
             self.sample_use(class);
             let wanted = self.stock(class).end_frame(now);
             if self.stock(class).is_due_a_trim(wanted) {

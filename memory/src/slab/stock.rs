@@ -62,6 +62,11 @@ impl Stock {
         self.blocks - self.free.len()
     }
 
+    /// Whether the class has never been used.
+    pub fn is_untouched(&self) -> bool {
+        self.blocks == 0 && self.peak == 0
+    }
+
     /// Call after taking blocks from the list.
     pub fn note_demand(&mut self) {
         self.demand = self.demand.max(self.lent());

@@ -74,6 +74,10 @@ struct Row {
     held: usize,
     /// The frame that `held` and `used` are of. Rows catch up when they are charged, so a reset visits none.
     frame: u64,
+    /// The lanes that have drawn in that frame.
+    lanes: usize,
+    /// What a lane kept, on average, in its last frame before that.
+    usual: usize,
 }
 
 pub(crate) struct Users {
@@ -108,6 +112,15 @@ impl Users {
         }
     }
 
+    /// Notes a lane's first draw, and returns the bytes that this user's lanes usually keep.
+    #[inline]
+    pub fn begin_lane(&mut self, user: User) -> usize {
+        self.row(user).map_or(0, |row| {
+            row.lanes += 1;
+            row.usual
+        })
+    }
+
     pub fn end_frame(&mut self) {
         self.frame += 1;
     }
@@ -135,7 +148,8 @@ impl Users {
         }
         let row = &mut self.rows[self.latest];
         if row.frame != self.frame {
-            (row.held, row.share.used, row.frame) = (0, 0, self.frame);
+            row.usual = row.held / row.lanes.max(1);
+            (row.held, row.lanes, row.share.used, row.frame) = (0, 0, 0, self.frame);
         }
         Some(row)
     }
@@ -150,7 +164,7 @@ impl Users {
             if spare > 0 {
                 let user = if spare == 1 { User::OTHERS } else { user };
                 let share = Share { user, used: 0, peak: 0 };
-                self.rows.push(Row { share, held: 0, frame: self.frame });
+                self.rows.push(Row { share, held: 0, frame: self.frame, lanes: 0, usual: 0 });
             }
             self.rows.len().checked_sub(1)
         })

@@ -30,6 +30,8 @@ pub(in crate::frame) enum Extra {
     ForTheFrame(usize),
     /// For a scope, which gives it all back.
     Briefly(usize),
+    /// What a lane is expected to use in all.
+    Expected(usize),
 }
 
 /// What the blocks are for.
@@ -281,7 +283,9 @@ impl Blocks {
         match extra {
             // A run of large requests would leave a gap after each that is just too small for the next.
             Extra::ForTheFrame(bytes) if needed > bytes.min(most) / 8 => needed,
-            Extra::ForTheFrame(bytes) | Extra::Briefly(bytes) => bytes.min(most),
+            Extra::ForTheFrame(bytes) | Extra::Briefly(bytes) | Extra::Expected(bytes) => {
+                bytes.min(most)
+            }
         }
     }
 

@@ -39,6 +39,9 @@ pub(super) use parking::SpareRoom;
 
 /// More than this is better given back, where other threads can have it.
 const MOST_PARKED: usize = 64 << 10;
+/// The bounds of a first draw that follows the frame before.
+const LEAST_EXPECTED: usize = 4 << 10;
+const MOST_EXPECTED: usize = 256 << 10;
 
 /// Identifies one frame of one arena, among all that the process will ever have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -267,9 +270,22 @@ pub(super) struct Source<'m> {
 
 impl Source<'_> {
     /// A span in which `layout` fits, with `extra` room if it is at hand.
-    pub fn draw(self, user: User, layout: Layout, extra: Extra) -> Result<Span, OutOfMemory> {
+    ///
+    /// A lane that `is_new` gets about what its user's lanes took before, so that one draw may do.
+    pub fn draw(
+        self,
+        user: User,
+        layout: Layout,
+        mut extra: Extra,
+        is_new: bool,
+    ) -> Result<Span, OutOfMemory> {
         let mut held = self.holder.map(|holder| lock(&holder.0));
         let mut state = lock(&self.supply.state);
+        if is_new && let usual @ LEAST_EXPECTED.. = state.users.begin_lane(user) {
+            extra = Extra::Expected(
+                (usual + usual / 8).min(MOST_EXPECTED).next_multiple_of(CACHE_LINE),
+            );
+        }
         let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
         span.inspect(|span| state.charge(user, span))
     }
