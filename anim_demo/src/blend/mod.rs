@@ -51,6 +51,7 @@ pub struct Poser<'a> {
     flat: Flattener<'a>,
     poses: &'a mut Poses,
     worlds: &'a mut [Transforms],
+    prefetches: bool,
 }
 
 impl<'a> Poser<'a> {
@@ -72,7 +73,15 @@ impl<'a> Poser<'a> {
             flat: Flattener::new(rig, clips, masks, scratch),
             poses,
             worlds,
+            prefetches: false,
         }
+    }
+
+    /// Says how large the buffer is that the matrices are part of. One that no cache holds is fetched
+    /// while there is arithmetic to do, which would only slow a smaller one.
+    #[must_use]
+    pub fn writing_within(self, buffer_bytes: usize) -> Self {
+        Self { prefetches: buffer_bytes > 12 << 20, ..self }
     }
 
     /// Writes the matrices of each of `characters` in turn to `matrices`. A character's result does not
@@ -114,7 +123,11 @@ impl<'a> Poser<'a> {
         for (character, end) in batch.iter().zip(&mut bounds[1..]) {
             *end = self.flat.add(simd, character.tree);
         }
+        let joints = matrices.len() / LANES;
         for lane in 0..LANES {
+            if self.prefetches {
+                simd::prefetch(simd, &matrices[lane * joints..][..joints]);
+            }
             let samples = &self.flat.samples[bounds[lane]..bounds[lane + 1]];
             sample::blend(
                 simd,

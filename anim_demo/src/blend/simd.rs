@@ -7,6 +7,7 @@
 use fearless_simd::Avx2;
 use fearless_simd::{f32x8, prelude::*};
 
+use super::SkinMatrix;
 use crate::rig::{LANES, Row};
 
 impl Row {
@@ -79,3 +80,24 @@ macro_rules! unrolled {
     };
 }
 pub(super) use unrolled;
+
+/// Starts to bring `lines` into the cache, where the processor lets safe code ask for that.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(super) fn prefetch<S: Simd>(simd: S, lines: &[SkinMatrix]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        prefetch_on_x86(sse2, lines);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn prefetch_on_x86(sse2: Sse2, lines: &[SkinMatrix]) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        for line in lines {
+            _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(line).cast());
+        }
+    }
+);

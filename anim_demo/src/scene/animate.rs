@@ -174,6 +174,7 @@ pub(super) fn evaluate(
     zone!("evaluate trees");
     const BUILT: &str = "an earlier system built it in this frame";
     let matrices = buffer.prepare(arena.get(visible.0).expect(BUILT).len());
+    let buffer_bytes = size_of_val(matrices);
     let tasks = arena
         .get(trees.0)
         .expect(BUILT)
@@ -183,7 +184,8 @@ pub(super) fn evaluate(
         zone!("pose");
         arena.lane().scope(|scratch| {
             let mut poser =
-                Poser::new(&cast.rig, cast.rig.clips(), cast.graph.masks(), cast.level, scratch);
+                Poser::new(&cast.rig, cast.rig.clips(), cast.graph.masks(), cast.level, scratch)
+                    .writing_within(buffer_bytes);
             for (&squad, matrices) in tasks {
                 let characters =
                     arena.get(squad).and_then(|squad| squad.characters(&arena)).expect(BUILT);
