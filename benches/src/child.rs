@@ -4,12 +4,13 @@ use std::{env, io, process::Command};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{replay, slab, stream};
+use crate::{replay, slab, soak, stream};
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Replay(replay::Job),
     Slab(slab::Job),
+    Soak,
     Stream(stream::Job),
 }
 
@@ -31,6 +32,7 @@ impl Job {
         match self {
             Self::Replay(job) => serde_json::to_writer(io::stdout(), &job.run()),
             Self::Slab(job) => serde_json::to_writer(io::stdout(), &job.run()),
+            Self::Soak => serde_json::to_writer(io::stdout(), &soak::run()),
             Self::Stream(job) => serde_json::to_writer(io::stdout(), &job.run()),
         }
     }

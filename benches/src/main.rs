@@ -10,6 +10,7 @@ mod race;
 mod replay;
 mod shared_stack;
 mod slab;
+mod soak;
 mod stream;
 mod sweep;
 mod table;
@@ -76,6 +77,7 @@ fn main() -> io::Result<ExitCode> {
         shared_stack::cases(),
         sweep::cases(),
         replay::cases(),
+        soak::cases(),
     ]
     .into_iter()
     .flatten();

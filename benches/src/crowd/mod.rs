@@ -18,6 +18,7 @@ use crate::{
     race::{Contender, Race, Row, Unit, settled_turn, timed},
 };
 use workload::Workload;
+pub use workload::built_in_scene;
 
 const CHARACTERS: usize = 1000;
 const WRITING: &str = "writing the output alone";

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anim_demo::{
     bake::bake,
-    graph::Graph,
+    graph::{Graph, GraphFile},
     import,
     rig::{ClipId, Rig},
-    scene::Cast,
+    scene::{Cast, Scene},
     source::SourceModel,
 };
+use bevy_app::App;
 
 const WEIGHTS: [f32; 3] = [0.5, 0.25, 0.25];
 
@@ -78,4 +79,15 @@ impl Workload {
     pub fn ozz_bytes(&self) -> Option<f64> {
         (self.name == "humanoid").then_some(342e3)
     }
+}
+
+/// What `anim_demo` runs with no arguments.
+pub fn built_in_scene(characters: usize) -> App {
+    let model = import::load_bytes("humanoid", anim_demo_assets::HUMANOID).expect("it is built in");
+    let rig = bake(&model).expect("it is built in");
+    let GraphFile { graph, habits } =
+        GraphFile::from_bytes("humanoid", anim_demo_assets::HUMANOID_GRAPH.as_bytes(), &rig)
+            .expect("it is built in");
+    let scene = Scene { cast: Cast::new(rig, graph), habits: Some(habits), characters, seed: 0 };
+    scene.into_app().expect("the crowd fits in memory")
 }
