@@ -85,7 +85,7 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
     }
 
     /// The results. Those of one appender are in the order in which it got them; the order of the
-    /// appenders depends on when they finished.
+    /// appenders depends on their threads, and on when they finished.
     pub fn iter<'a>(
         &self,
         arena: &'a FrameArena<L>,

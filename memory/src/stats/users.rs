@@ -76,8 +76,8 @@ struct Row {
     frame: u64,
     /// The lanes that have drawn in that frame.
     lanes: usize,
-    /// What a lane kept, on average, in its last frame before that.
-    usual: usize,
+    /// Its lanes in its last frame before that, and what each kept on average.
+    usual: (usize, usize),
 }
 
 pub(crate) struct Users {
@@ -112,12 +112,14 @@ impl Users {
         }
     }
 
-    /// Notes a lane's first draw, and returns the bytes that this user's lanes usually keep.
+    /// Notes a lane's first draw, and returns the bytes that this user's lanes usually keep. Lanes beyond
+    /// its usual number get zero, so a frame's answers add up to no more than it kept before.
     #[inline]
     pub fn begin_lane(&mut self, user: User) -> usize {
         self.row(user).map_or(0, |row| {
             row.lanes += 1;
-            row.usual
+            let (lanes, bytes) = row.usual;
+            if row.lanes <= lanes { bytes } else { 0 }
         })
     }
 
@@ -148,7 +150,7 @@ impl Users {
         }
         let row = &mut self.rows[self.latest];
         if row.frame != self.frame {
-            row.usual = row.held / row.lanes.max(1);
+            row.usual = (row.lanes, row.held / row.lanes.max(1));
             (row.held, row.lanes, row.share.used, row.frame) = (0, 0, 0, self.frame);
         }
         Some(row)
@@ -164,7 +166,7 @@ impl Users {
             if spare > 0 {
                 let user = if spare == 1 { User::OTHERS } else { user };
                 let share = Share { user, used: 0, peak: 0 };
-                self.rows.push(Row { share, held: 0, frame: self.frame, lanes: 0, usual: 0 });
+                self.rows.push(Row { share, held: 0, frame: self.frame, lanes: 0, usual: (0, 0) });
             }
             self.rows.len().checked_sub(1)
         })

@@ -164,3 +164,30 @@ fn lanes_from_one_place_that_overlap_or_change_threads_never_share_bytes() {
     }
     assert!(values.iter().zip(0..).all(|(value, expected)| **value == expected));
 }
+
+#[test]
+fn one_large_lane_does_not_make_the_next_frames_small_ones_large() {
+    for limit in [Limit::None, Limit::Hard(16 << 20)] {
+        let mut arena = FrameArena::new(FrameSettings { limit, ..FrameSettings::default() });
+        for (lanes, bytes) in [(1, 300_000), (1000, 8)] {
+            let lanes: Vec<_> = (0..lanes).map(|_| arena.lane()).collect();
+            lanes.iter().for_each(|lane| _ = lane.alloc_filled(bytes, 0_u8));
+            drop(lanes);
+            arena.reset();
+        }
+        assert!(arena.stats().peak < 5 << 20, "{:?}", arena.stats());
+    }
+}
+
+#[test]
+fn a_steady_load_needs_the_same_memory_in_every_frame() {
+    for (lanes, bytes, most) in [(1, 200_000, 201_000), (1, 50_000, 51_000), (20_000, 16, 400_000)]
+    {
+        let mut arena = FrameArena::default();
+        for _ in 0..10 {
+            (0..lanes).for_each(|_| _ = arena.lane().alloc_filled(bytes, 0_u8));
+            arena.reset();
+        }
+        assert!(arena.stats().peak < most, "{:?}", arena.stats());
+    }
+}

@@ -39,9 +39,8 @@ pub(super) use parking::SpareRoom;
 
 /// More than this is better given back, where other threads can have it.
 const MOST_PARKED: usize = 64 << 10;
-/// The bounds of a first draw that follows the frame before.
+/// A first draw is this large anyway.
 const LEAST_EXPECTED: usize = 4 << 10;
-const MOST_EXPECTED: usize = 256 << 10;
 
 /// Identifies one frame of one arena, among all that the process will ever have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -281,10 +280,12 @@ impl Source<'_> {
     ) -> Result<Span, OutOfMemory> {
         let mut held = self.holder.map(|holder| lock(&holder.0));
         let mut state = lock(&self.supply.state);
-        if is_new && let usual @ LEAST_EXPECTED.. = state.users.begin_lane(user) {
-            extra = Extra::Expected(
-                (usual + usual / 8).min(MOST_EXPECTED).next_multiple_of(CACHE_LINE),
-            );
+        // Under a limit, a request must not fail for bytes that another lane was only expected to use.
+        if is_new
+            && state.blocks.limit() == Limit::None
+            && let usual @ LEAST_EXPECTED.. = state.users.begin_lane(user)
+        {
+            extra = Extra::Expected(usual.min(MOST_PARKED).next_multiple_of(CACHE_LINE));
         }
         let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
         span.inspect(|span| state.charge(user, span))
