@@ -1,12 +1,13 @@
 //! Which channels need a place in a pose, and how closely each has to be followed.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use glam::DVec4;
 
 use super::{
     CHAIN_ERROR,
     curve::{Curve, Side},
+    grouping::group,
     hierarchy::Hierarchy,
 };
 use crate::{
@@ -20,19 +21,23 @@ const PRECISION: f64 = 2e-6;
 pub(super) fn lay_out(model: &SourceModel, hierarchy: &Hierarchy) -> Layout {
     // The channels that ever leave rest, each with the clips that it moves in.
     let mut moves_in = BTreeMap::<Channel, Vec<usize>>::new();
+    // Each clip will have at least the keys of its longest moving track.
+    let mut keys = vec![0; model.clips.len()];
     for (index, clip) in model.clips.iter().enumerate() {
         for track in &clip.tracks {
             let Some(channel) = hierarchy.channel(track) else { continue };
             let fit = Fit::new(Curve(track), channel, hierarchy);
+            if fit.moves {
+                keys[index] = keys[index].max(track.times.len());
+            }
             if fit.moves || fit.curve.farthest_from(hierarchy.rest(channel)) > fit.tolerance {
                 moves_in.entry(channel).or_default().extend(fit.moves.then_some(index));
             }
         }
     }
-    // Channels that move together share groups, so that a clip leaves whole groups still.
-    let mut channels: Vec<_> = moves_in.keys().copied().collect();
-    channels.sort_by_key(|channel| (Reverse(moves_in[channel].len()), &moves_in[channel]));
-    Layout::new(&channels)
+    let (rotations, vectors) =
+        moves_in.into_iter().partition(|(channel, _)| channel.property == Property::Rotation);
+    Layout::new(group(&rotations, &keys), group(&vectors, &keys))
 }
 
 /// A curve, and how closely its baked form must follow it.

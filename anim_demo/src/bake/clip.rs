@@ -57,6 +57,7 @@ pub(super) fn bake(
     let room = MOST_BAKED_BYTES.checked_sub(clips.bytes() + layout.rows() * size_of::<Row>())?;
     let last = moving.iter().map(|(fit, _)| fit.start).collect();
     let mut keys = Keys {
+        lenders: lenders(&moving, hierarchy, layout),
         moving,
         last,
         times: vec![0.0],
@@ -75,6 +76,32 @@ struct Place {
     lane: usize,
 }
 
+/// The indices of `moving`, ancestors first. A rotation's is with that of the nearest rotation above it.
+fn lenders(
+    moving: &[(Fit<'_>, Place)],
+    hierarchy: &Hierarchy,
+    layout: &Layout,
+) -> Vec<(usize, Option<usize>)> {
+    let bone = |index: usize| {
+        let Place { group, lane } = moving[index].1;
+        layout.groups[group].channels[lane].bone.index()
+    };
+    let mut order: Vec<_> = (0..moving.len()).collect();
+    order.sort_by_key(|&index| bone(index));
+
+    let mut path = Vec::new();
+    let with_lender = |index: usize| {
+        if !moving[index].0.curve.is_rotation() {
+            return (index, None);
+        }
+        while path.pop_if(|above| hierarchy.bones[bone(*above)].last < bone(index)).is_some() {}
+        let lender = path.last().copied();
+        path.push(index);
+        (index, lender)
+    };
+    order.into_iter().map(with_lender).collect()
+}
+
 fn write_lane(rows: &mut [Row], lane: usize, value: DVec4) {
     for (row, component) in rows.iter_mut().zip(value.to_array()) {
         row.0[lane] = component as f32;
@@ -83,7 +110,10 @@ fn write_lane(rows: &mut [Row], lane: usize, value: DVec4) {
 
 /// The keys so far.
 struct Keys<'a> {
+    /// In the layout's order.
     moving: Vec<(Fit<'a>, Place)>,
+    /// As [`lenders`] gives them.
+    lenders: Vec<(usize, Option<usize>)>,
     /// Each moving channel's value at the last key.
     last: Vec<DVec4>,
     times: Vec<f32>,
@@ -126,24 +156,25 @@ impl Keys<'_> {
         self.push(end, values)
     }
 
+    /// A rotation may also use the tolerance that those above it leave unused: what a joint inherits and
+    /// adds is then still within the sum of their tolerances.
     fn line_fits(&self, start: f32, end: f32, values: &[DVec4]) -> bool {
-        PROBES
-            .into_iter()
-            .map(|probe| start + (end - start) * probe)
-            .filter(|&time| time < end)
-            .all(|time| {
-                let fraction = f64::from(time - start) / f64::from(end - start);
-                self.moving.iter().zip(self.last.iter().zip(values)).all(
-                    |((fit, _), (&from, &to))| {
-                        let mut line = from.lerp(fit.curve.align(to, from), fraction);
-                        if fit.curve.is_rotation() {
-                            // The sampling kernel's own step towards unit length.
-                            line *= 1.5 - 0.5 * line.length_squared();
-                        }
-                        fit.curve.distance(line, fit.curve.at(time, Side::After)) <= fit.tolerance
-                    },
-                )
+        let mut unused = vec![0.0; self.moving.len()];
+        let times = PROBES.into_iter().map(|probe| start + (end - start) * probe);
+        times.filter(|&time| time < end).all(|time| {
+            let fraction = f64::from(time - start) / f64::from(end - start);
+            self.lenders.iter().all(|&(index, lender)| {
+                let (Fit { curve, tolerance, .. }, from) = (self.moving[index].0, self.last[index]);
+                let mut line = from.lerp(curve.align(values[index], from), fraction);
+                if curve.is_rotation() {
+                    // The sampling kernel's own step towards unit length.
+                    line *= 1.5 - 0.5 * line.length_squared();
+                }
+                let allowed = tolerance + lender.map_or(0.0, |lender| unused[lender]);
+                unused[index] = allowed - curve.distance(line, curve.at(time, Side::After));
+                unused[index] >= 0.0
             })
+        })
     }
 
     fn sample(&self, time: f32, side: Side) -> Vec<DVec4> {
@@ -156,7 +187,8 @@ impl Keys<'_> {
         }
         // The lanes that do not move keep their values.
         let keys = self.times.len();
-        for GroupRows { rows, .. } in self.groups.iter_mut().filter(|group| group.moves) {
+        for lanes in self.moving.chunk_by(|(_, a), (_, b)| a.group == b.group) {
+            let rows = &mut self.groups[lanes[0].1.group].rows;
             rows.extend_from_within(rows.len() / keys * (keys - 1)..);
         }
         for (((fit, place), last), value) in self.moving.iter().zip(&mut self.last).zip(values) {

@@ -22,6 +22,8 @@ pub(super) struct RestBone {
     pub depth: u32,
     /// The number of bones on the longest path from a root to a leaf through this one.
     pub chain: u32,
+    /// The index of its last descendant, or else its own.
+    pub last: usize,
     pub rest: RestTransform,
     pub in_scene: DAffine3,
 }
@@ -53,8 +55,9 @@ impl Hierarchy {
             pending.append(&mut children[node]);
         }
         for index in (0..hierarchy.bones.len()).rev() {
-            if let RestBone { parent: Some(parent), chain, .. } = hierarchy.bones[index] {
-                hierarchy.bones[parent].chain = hierarchy.bones[parent].chain.max(chain);
+            if let RestBone { parent: Some(parent), chain, last, .. } = hierarchy.bones[index] {
+                let above = &mut hierarchy.bones[parent];
+                (above.chain, above.last) = (above.chain.max(chain), above.last.max(last));
             }
         }
         hierarchy.size = hierarchy.measure(model);
@@ -66,8 +69,17 @@ impl Hierarchy {
         let above = parent.map(|parent| &self.bones[parent]);
         let (rest, depth) = (model.nodes[node].rest, above.map_or(0, |above| above.depth + 1));
         let in_scene = above.map_or(DAffine3::IDENTITY, |above| above.in_scene) * affine(rest);
-        self.bone_of[node] = Some(BoneId(self.bones.len() as u32));
-        self.bones.push(RestBone { node, parent, depth, chain: depth + 1, rest, in_scene });
+        let own = self.bones.len();
+        self.bone_of[node] = Some(BoneId(own as u32));
+        self.bones.push(RestBone {
+            node,
+            parent,
+            depth,
+            chain: depth + 1,
+            last: own,
+            rest,
+            in_scene,
+        });
     }
 
     /// The longest side of the box around the joints and the meshes.

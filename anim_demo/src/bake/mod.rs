@@ -7,6 +7,7 @@
 mod channels;
 mod clip;
 mod curve;
+mod grouping;
 mod hierarchy;
 mod skeleton;
 

@@ -1,6 +1,6 @@
 //! Where each animated channel lies in a pose.
 //!
-//! A pose is a run of [`Row`]s. Channels are taken eight at a time into groups, and a group has a row
+//! A pose is a run of [`Row`]s. Channels are taken up to eight at a time into groups, and a group has a row
 //! for each component: four for rotations, and three for translations and scales, which blend alike.
 //! A channel that no clip moves from rest has no place in it.
 
@@ -47,26 +47,20 @@ pub(crate) struct Group {
 }
 
 impl Layout {
-    /// Groups the channels in the order given.
-    pub fn new(channels: &[Channel]) -> Self {
-        let (rotations, vectors): (Vec<_>, Vec<_>) =
-            channels.iter().partition(|channel| channel.property == Property::Rotation);
-        let chunks = rotations
-            .chunks(LANES)
-            .map(|chunk| (chunk, 4))
-            .chain(vectors.chunks(LANES).map(|chunk| (chunk, 3)));
+    /// Takes the channels of each group.
+    pub fn new(rotations: Vec<Vec<Channel>>, vectors: Vec<Vec<Channel>>) -> Self {
+        let rotation_groups = rotations.len();
+        let chunks = (rotations.into_iter().map(|chunk| (chunk, 4)))
+            .chain(vectors.into_iter().map(|chunk| (chunk, 3)));
         let mut rows = 0;
-        let group = |(channels, width): (&[Channel], usize)| {
+        let group = |(channels, width): (Vec<Channel>, usize)| {
             rows += width;
             let is_scale = |channel: &Channel| channel.property == Property::Scale;
             let scales =
                 std::array::from_fn(|lane| channels.get(lane).is_some_and(is_scale).into());
-            Group { channels: channels.to_vec(), rows: rows - width..rows, scales: Row(scales) }
+            Group { channels, rows: rows - width..rows, scales: Row(scales) }
         };
-        Self {
-            groups: chunks.map(group).collect(),
-            rotation_groups: rotations.len().div_ceil(LANES),
-        }
+        Self { groups: chunks.map(group).collect(), rotation_groups }
     }
 
     pub fn rows(&self) -> usize {

@@ -1,5 +1,5 @@
 use anim_demo::{
-    bake::{BakeError, bake},
+    bake::{BakeError, CHAIN_ERROR, bake},
     blend::pose_clip,
     source::*,
 };
@@ -11,6 +11,15 @@ use crate::{fixtures::*, reference};
 fn x_at(model: &SourceModel, times: &[f32]) -> Vec<f32> {
     let rig = bake(model).unwrap();
     times.iter().map(|&time| pose_clip(&rig, clip(&rig, "0"), time)[0].w_axis.x).collect()
+}
+
+/// Turns node 0 about y in a second.
+fn turn(angle: f32) -> Track {
+    Track {
+        property: Property::Rotation,
+        values: [0.0, angle].map(|angle| glam::Quat::from_rotation_y(angle).to_array()).into(),
+        ..slide(Interpolation::Linear, &[(0.0, 0.0), (1.0, 0.0)])
+    }
 }
 
 #[test]
@@ -71,11 +80,6 @@ fn keys_are_added_only_where_a_line_strays_and_a_constant_is_stored_once() {
         let rig = bake(&one_joint(1.0, vec![track])).unwrap();
         rig.clips().key_count(clip(&rig, "0"))
     };
-    let turn = |angle: f32| Track {
-        property: Property::Rotation,
-        values: [0.0, angle].map(|angle| glam::Quat::from_rotation_y(angle).to_array()).into(),
-        ..slide(Interpolation::Linear, &[(0.0, 0.0), (1.0, 0.0)])
-    };
     assert_eq!(keys_of(slide(Interpolation::Linear, &[(0.0, 2.0), (0.5, 2.0), (1.0, 2.0)])), 1);
     assert_eq!(keys_of(slide(Interpolation::Linear, &[(0.0, 0.0), (1.0, 50.0)])), 2);
     assert_eq!(keys_of(turn(0.1)), 2);
@@ -101,4 +105,58 @@ fn a_model_that_would_bake_too_large_is_refused() {
 fn a_model_that_overflows_is_refused() {
     let model = one_joint(1.0, vec![slide(Interpolation::Linear, &[(0.0, -3e38), (1.0, 3e38)])]);
     assert!(matches!(bake(&model), Err(BakeError::Overflow)));
+}
+
+/// Joints at the origin with these parents, and a clip for each list of joints and their turns about y.
+fn turning(parents: &[Option<usize>], clips: &[Vec<(usize, f32)>]) -> SourceModel {
+    let mut model = one_joint(1.0, Vec::new());
+    let (root, joint) = (model.nodes[0].clone(), model.skins[0].joints[0]);
+    model.nodes = parents.iter().map(|&parent| SourceNode { parent, ..root.clone() }).collect();
+    model.skins[0].joints = (0..parents.len()).map(|node| SourceJoint { node, ..joint }).collect();
+    let track = |&(node, angle): &(usize, f32)| Track { node, ..turn(angle) };
+    let clip = |turns: &Vec<_>| one_joint(1.0, turns.iter().map(track).collect()).clips.remove(0);
+    SourceModel { clips: clips.iter().map(clip).collect(), ..model }
+}
+
+#[test]
+fn no_joint_of_a_chain_strays_further_than_the_bound_even_if_all_err_the_same_way() {
+    let mut worst = 0.0_f32;
+    for seed in 0..100 {
+        let rng = &mut Rng::with_seed(seed);
+        let parent =
+            |node: usize| (node > 0).then(|| node - 1 - usize::from(node > 1 && rng.u8(..8) == 0));
+        let parents: Vec<_> = (0..16).map(parent).collect();
+        let turns = (0..16).map(|node| (node, 2.0 * rng.f32().powi(2))).collect();
+        let model = turning(&parents, &[turns]);
+        let rig = bake(&model).unwrap();
+        for time in (0..100).map(|step| step as f32 / 100.0) {
+            let exact = reference::pose(&model, &[(Some(0), time, &|_| 1.0)]);
+            for (baked, exact) in pose_clip(&rig, clip(&rig, "0"), time).iter().zip(exact) {
+                worst = worst.max(baked.x_axis.distance(exact.x_axis));
+            }
+        }
+    }
+    assert!(f64::from(worst) <= CHAIN_ERROR, "{worst}");
+}
+
+#[test]
+fn a_joint_may_use_the_error_that_its_ancestors_leave_but_not_its_siblings() {
+    let keys_with = |parents| {
+        let rig = bake(&turning(parents, &[vec![(0, 0.01), (1, 0.01), (2, 0.49)]])).unwrap();
+        rig.clips().key_count(clip(&rig, "0"))
+    };
+    assert_eq!(keys_with(&[None, Some(0), Some(1)]), 2);
+    assert_eq!(keys_with(&[None, None, None]), 3);
+    assert_eq!(keys_with(&[None, Some(0), Some(0)]), 3);
+}
+
+#[test]
+fn channels_that_move_in_the_same_clips_share_a_group_whatever_their_order() {
+    let size_with = |side_of: fn(usize) -> bool| {
+        let side =
+            |side| (0..12).filter(|&node| side_of(node) == side).map(|node| (node, 0.1)).collect();
+        bake(&turning(&[None; 12], &[side(true), side(false)])).unwrap().baked_bytes()
+    };
+    // Eight and four fall into two groups that each move in one clip, and so must six and six.
+    assert_eq!(size_with(|node| node % 2 == 0), size_with(|node| node < 8));
 }
