@@ -18,6 +18,9 @@ use crate::{
 /// The most states that a layer fades out at once. A further change waits for one to finish.
 pub const FADING: usize = 3;
 
+/// A blend space with a shorter cycle, in seconds, does not travel: its speed could overflow.
+const SHORTEST_CYCLE: f32 = 1e-6;
+
 /// Where one character is in a [`Graph`]. Give every call the graph that it was made with.
 #[derive(Component, Clone, Debug)]
 pub struct Animator {
@@ -278,7 +281,7 @@ impl Clock {
         // A stretched clip covers the same ground, in the time of the cycle.
         if stride != Vec2::ZERO && (state.looping || self.phase < 1.0) {
             let cycle = state.spaces[0].cycle(parameters);
-            velocity += if cycle > 0.0 { stride / cycle } else { Vec2::ZERO };
+            velocity += if cycle > SHORTEST_CYCLE { stride / cycle } else { Vec2::ZERO };
         }
         velocity * state.speed
     }

@@ -32,6 +32,8 @@ pub const TRANSITIONS: Limit = Limit { max: 1024, unit: "transitions in a layer"
 pub const CONDITIONS: Limit = Limit { max: 16, unit: "conditions in a transition" };
 /// The clips, blends, spaces and masks of all states, added together.
 pub const TREE_PARTS: Limit = Limit { max: 4096, unit: "parts in all blend trees" };
+/// Those parts, times the rig's bones: each part is compiled with a weight for every bone.
+pub const BONE_WEIGHTS: Limit = Limit { max: 1 << 22, unit: "tree parts times bones" };
 /// The levels of one state's tree. Its layer is one more.
 pub const TREE_LEVELS: Limit = Limit { max: Node::LEVELS - 1, unit: "levels in a blend tree" };
 /// The clips of one blend space.

@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::{
-    buffers::{Buffers, refuse_required},
-    error::{Fault, Within, lookup, slice},
+    buffers::Buffers,
+    error::{Fault, Within, excerpt, lookup, slice},
+    extensions::refuse_required,
     schema::{Accessor, Document, Sparse, Whole},
 };
 
@@ -52,10 +53,10 @@ impl<'a> Accessors<'a> {
         accessor: &Accessor,
         count: usize,
     ) -> Result<Vec<[f32; N]>, Fault> {
-        refuse_required(self.document, &accessor.extensions)?;
+        refuse_required(&accessor.extensions.unknown)?;
         let expected = const { shape_name(N) };
         if accessor.shape != expected {
-            return Err(Fault::Shape { expected, found: accessor.shape.clone() });
+            return Err(Fault::Shape { expected, found: excerpt(&accessor.shape) });
         }
         if accessor.count.0 < count {
             return Err(Fault::TooFewElements { needed: count, present: accessor.count.0 });

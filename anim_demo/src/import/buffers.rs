@@ -7,8 +7,9 @@ use std::{
 
 use super::{
     error::{Fault, Within, lookup, prefix, slice},
+    extensions::refuse_required,
     limits, meshopt,
-    schema::{Document, ExtensionNames, Meshopt},
+    schema::{Document, Meshopt},
     storage,
 };
 
@@ -51,7 +52,7 @@ impl<'a> Buffers<'a> {
     pub fn view(&self, index: usize) -> Result<ViewData<'_>, Fault> {
         let view = lookup(&self.document.buffer_views, "buffer view", index)?;
         let read = || {
-            refuse_required(self.document, &view.extensions.others)?;
+            refuse_required(&view.extensions.unknown)?;
             // A compressed view's own buffer is a fallback, which often has no data at all.
             if let Some(layout) = &view.extensions.meshopt {
                 return fill(&self.decompressed[index], || self.decompress(layout));
@@ -90,14 +91,6 @@ impl<'a> Buffers<'a> {
     fn charge(&self, bytes: usize) -> Result<(), Fault> {
         self.bytes_held.update(|held| held.saturating_add(bytes));
         limits::BUFFER_BYTES.check(self.bytes_held.get())
-    }
-}
-
-/// Fails if the file says that data carrying these extensions cannot be understood without them.
-pub fn refuse_required(document: &Document, extensions: &ExtensionNames) -> Result<(), Fault> {
-    match document.extensions_required.iter().find(|name| extensions.contains_key(*name)) {
-        Some(name) => Err(Fault::Extension(name.clone())),
-        None => Ok(()),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     accessor::Accessors,
-    error::{Fault, Within, lookup},
+    error::{Fault, Within, excerpt, lookup},
     limits,
     schema::{Animation, Channel, Document, Sampler},
     transform,
@@ -66,7 +66,8 @@ fn read_clip(
     for (index, channel) in clip.channels.iter().enumerate() {
         add(channel).within("channel", index)?;
     }
-    let name = clip.name.clone().unwrap_or_default();
+    limits::CLIP_SECONDS.check(duration.ceil() as usize)?;
+    let name = clip.name.0.clone();
     Ok(SourceClip { name, duration, tracks: tracks.into_values().collect() })
 }
 
@@ -87,7 +88,7 @@ fn read_track(
         None | Some("LINEAR") => (Interpolation::Linear, 1),
         Some("STEP") => (Interpolation::Step, 1),
         Some("CUBICSPLINE") => (Interpolation::CubicSpline, 3),
-        Some(other) => return Err(Fault::Interpolation(other.to_owned())),
+        Some(other) => return Err(Fault::Interpolation(excerpt(other))),
     };
     let (needed, count) = (times.len() * values_per_key, accessors.count(sampler.output)?);
     if count != needed {

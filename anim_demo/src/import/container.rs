@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::{
-    error::{Fault, prefix},
+    error::{Fault, excerpt, prefix},
+    limits,
     schema::{Document, Preamble},
 };
 
@@ -69,17 +70,21 @@ fn parse_document(json: &[u8]) -> Result<Document<'_>, Fault> {
         return Err(Fault::NotGltf);
     }
 
+    limits::JSON_VALUES
+        .check(json.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count())?;
+
     // Version 1 has another layout, so it must be turned away before the rest is parsed.
     let Preamble { asset } = from_json(json)?;
-    let version = asset.and_then(|asset| asset.version).ok_or(Fault::NotGltf)?.to_string();
-    let version = version.trim_matches('"');
+    let version = asset.and_then(|asset| asset.version).ok_or(Fault::NotGltf)?;
+    let version = version.get().trim_matches('"');
     if version.split('.').next() != Some("2") {
-        return Err(Fault::Version(version.to_owned()));
+        return Err(Fault::Version(excerpt(version)));
     }
     from_json(json)
 }
 
 fn from_json<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Fault> {
-    serde_json::from_slice(json)
-        .map_err(|error| if error.is_eof() { Fault::TruncatedJson } else { Fault::Json(error) })
+    serde_json::from_slice(json).map_err(|error| {
+        if error.is_eof() { Fault::TruncatedJson } else { Fault::Json(excerpt(&error.to_string())) }
+    })
 }

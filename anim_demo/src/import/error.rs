@@ -4,6 +4,9 @@ use std::{fmt, io};
 
 use super::limits::Limit;
 
+/// How much is kept of each end of a long text in a message.
+const EXCERPT_BYTES: usize = 100;
+
 /// A model that could not be loaded. It displays as one line: the file, the place and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{file}: {fault}")]
@@ -20,7 +23,7 @@ impl ImportError {
 
 /// A cause, worded to follow the name of the thing at fault and a colon.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Fault {
+pub enum Fault {
     #[error("{place}: {fault}")]
     Within { place: String, fault: Box<Fault> },
     #[error("has more than the limit of {} {}", .0.max, .0.unit)]
@@ -45,7 +48,7 @@ pub(super) enum Fault {
     #[error("is truncated: its JSON ends early")]
     TruncatedJson,
     #[error("cannot be parsed: {0}")]
-    Json(serde_json::Error),
+    Json(String),
 
     #[error("is refused: only data URIs and relative paths are followed")]
     ForbiddenUri,
@@ -110,6 +113,22 @@ impl<T> Within for Result<T, Fault> {
     fn within(self, kind: &str, id: impl fmt::Debug) -> Self {
         self.map_err(|fault| Fault::Within { place: format!("{kind} {id:?}"), fault: fault.into() })
     }
+}
+
+/// Text that comes from the file, fit for one short line. A parser's message ends with its place, so
+/// it is the middle that is left out.
+pub(super) fn excerpt(text: &str) -> String {
+    let shown = if text.len() <= 2 * EXCERPT_BYTES {
+        text.to_owned()
+    } else {
+        let (head, tail) = (EXCERPT_BYTES, text.len() - EXCERPT_BYTES);
+        format!(
+            "{}…{}",
+            &text[..text.floor_char_boundary(head)],
+            &text[text.ceil_char_boundary(tail)..]
+        )
+    };
+    shown.replace(char::is_control, "\u{fffd}")
 }
 
 /// The item that an index in the file refers to.

@@ -9,6 +9,7 @@ mod buffers;
 mod clips;
 mod container;
 mod error;
+mod extensions;
 pub mod limits;
 mod meshopt;
 mod nodes;
@@ -26,6 +27,7 @@ use accessor::Accessors;
 use buffers::Buffers;
 use container::Container;
 use error::Fault;
+pub(crate) use storage::read_file;
 
 /// Loads a `.gltf` or `.glb` file, told apart by content, and the buffers that it names.
 ///
@@ -33,7 +35,7 @@ use error::Fault;
 ///
 /// If the file or a buffer that it needs is missing, damaged or past a limit, or it has no skin.
 pub fn load_file(path: &Path) -> Result<SourceModel, ImportError> {
-    storage::read_file(path)
+    read_file(path, limits::FILE_BYTES)
         .and_then(|bytes| load(&bytes, path.parent()))
         .map_err(|fault| ImportError::new(path.display().to_string(), fault))
 }
@@ -49,8 +51,8 @@ pub fn load_bytes(name: &str, bytes: &[u8]) -> Result<SourceModel, ImportError> 
 
 fn load(bytes: &[u8], folder: Option<&Path>) -> Result<SourceModel, Fault> {
     limits::FILE_BYTES.check(bytes.len())?;
-    let Container { document, binary } = Container::parse(bytes)?;
-    limits::REQUIRED_EXTENSIONS.check(document.extensions_required.len())?;
+    let Container { mut document, binary } = Container::parse(bytes)?;
+    extensions::keep_required(&mut document);
     let accessors = Accessors::new(&document, Buffers::new(&document, binary, folder));
 
     let mut nodes = nodes::read(&document)?;

@@ -17,7 +17,7 @@ pub fn read(document: &Document) -> Result<Vec<SourceNode>, Fault> {
     nodes
         .map(|(index, (node, parent))| {
             let rest = rest_transform(node).within("node", index)?;
-            Ok(SourceNode { name: node.name.clone().unwrap_or_default(), parent, rest })
+            Ok(SourceNode { name: node.name.0.clone(), parent, rest })
         })
         .collect()
 }

@@ -4,14 +4,15 @@
 //! extensions hold. Names of enumerations stay strings for the same reason: an unknown one is an
 //! error only where it is needed.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt};
+use std::{borrow::Cow, fmt};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{self, IgnoredAny, SeqAccess, Visitor},
+    de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
+use serde_json::value::RawValue;
 
-use super::limits;
+use super::{error::Fault, limits};
 
 /// An index, count or size. glTF lets a file spell 100 as `100.0` or `1e2`.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -31,19 +32,18 @@ impl TryFrom<f64> for Whole {
     }
 }
 
-/// The names of an object's extensions, without their contents.
-pub type ExtensionNames = BTreeMap<String, IgnoredAny>;
-
 /// What every version of glTF has in common.
 #[derive(Deserialize)]
-pub struct Preamble {
-    pub asset: Option<Asset>,
+pub struct Preamble<'a> {
+    #[serde(borrow)]
+    pub asset: Option<Asset<'a>>,
 }
 
 #[derive(Deserialize)]
-pub struct Asset {
+pub struct Asset<'a> {
     /// A string, or a number in some version 1 files.
-    pub version: Option<serde_json::Value>,
+    #[serde(borrow)]
+    pub version: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -82,15 +82,15 @@ pub struct View {
     pub byte_length: Whole,
     pub byte_stride: Option<Whole>,
     #[serde(default)]
-    pub extensions: ViewExtensions,
+    pub extensions: Extensions,
 }
 
-#[derive(Default, Deserialize)]
-pub struct ViewExtensions {
-    #[serde(rename = "KHR_meshopt_compression", alias = "EXT_meshopt_compression")]
-    pub meshopt: Option<Meshopt>,
-    #[serde(flatten)]
-    pub others: ExtensionNames,
+/// Those of an accessor or a view.
+#[derive(Default)]
+pub struct Extensions {
+    pub meshopt: Option<Box<Meshopt>>,
+    /// The names of the others. Their contents are skipped.
+    pub unknown: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -123,7 +123,7 @@ pub struct Accessor {
     pub max: Option<Vec<Option<f32>>>,
     pub sparse: Option<Box<Sparse>>,
     #[serde(default)]
-    pub extensions: ExtensionNames,
+    pub extensions: Extensions,
 }
 
 #[derive(Deserialize)]
@@ -152,7 +152,8 @@ pub struct SparseValues {
 
 #[derive(Deserialize)]
 pub struct Node {
-    pub name: Option<String>,
+    #[serde(default)]
+    pub name: Name,
     #[serde(default)]
     pub children: Vec<Whole>,
     pub matrix: Option<[f32; 16]>,
@@ -183,14 +184,16 @@ pub struct Attributes {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skin {
-    pub name: Option<String>,
+    #[serde(default)]
+    pub name: Name,
     pub joints: Vec<Whole>,
     pub inverse_bind_matrices: Option<Whole>,
 }
 
 #[derive(Deserialize)]
 pub struct Animation {
-    pub name: Option<String>,
+    #[serde(default)]
+    pub name: Name,
     pub channels: Vec<Channel>,
     pub samplers: Vec<Sampler>,
 }
@@ -212,6 +215,47 @@ pub struct Sampler {
     pub input: Whole,
     pub output: Whole,
     pub interpolation: Option<String>,
+}
+
+// A derived form, with `flatten`, would hold the contents of unknown extensions in memory.
+impl<'de> Deserialize<'de> for Extensions {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Extensions {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object of extensions")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some(name) = entries.next_key::<String>()? {
+            if name == "KHR_meshopt_compression" || name == "EXT_meshopt_compression" {
+                self.meshopt = entries.next_value()?;
+            } else {
+                entries.next_value::<IgnoredAny>()?;
+                self.unknown.push(name);
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// The name of a node, skin or clip, which is empty if the file gives none.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Option<String>")]
+pub struct Name(pub String);
+
+impl TryFrom<Option<String>> for Name {
+    type Error = Fault;
+
+    fn try_from(name: Option<String>) -> Result<Self, Fault> {
+        let name = name.unwrap_or_default();
+        limits::NAME_BYTES.check(name.len()).map(|()| Self(name))
+    }
 }
 
 /// Applies the limit while parsing, because `{}` is a whole node and grows seventyfold in memory.

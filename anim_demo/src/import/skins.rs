@@ -25,7 +25,7 @@ pub fn read(document: &Document, accessors: &Accessors) -> Result<Vec<SourceSkin
     skins
         .map(|(index, (skin, mesh_bounds))| {
             let joints = read_joints(document, accessors, skin).within("skin", index)?;
-            Ok(SourceSkin { name: skin.name.clone().unwrap_or_default(), joints, mesh_bounds })
+            Ok(SourceSkin { name: skin.name.0.clone(), joints, mesh_bounds })
         })
         .collect()
 }

@@ -10,24 +10,21 @@ use data_url::{DataUrl, DataUrlError};
 use percent_encoding::percent_decode_str;
 
 use super::{
-    error::{Fault, Within, prefix},
-    limits,
+    error::{Fault, Within, excerpt, prefix},
+    limits::{FILE_BYTES, Limit},
 };
 
 const LFS_SIGNATURE: &[u8] = b"version https://git-lfs.";
 
-/// Enough of a URI to recognise it by in a message.
-const SHOWN_URI_CHARS: usize = 200;
-
-/// Reads the whole of a regular file.
-pub fn read_file(path: &Path) -> Result<Vec<u8>, Fault> {
+/// Reads the whole of a regular file, whose size is held to `limit`. Symbolic links are followed.
+pub fn read_file(path: &Path, limit: Limit) -> Result<Vec<u8>, Fault> {
     // Asked before opening, because opening a pipe waits for a writer.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(Fault::NotRegularFile);
     }
     let len = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
-    limits::FILE_BYTES.check(len)?;
+    limit.check(len)?;
 
     let mut bytes = Vec::with_capacity(len);
     File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
@@ -45,15 +42,16 @@ pub fn read_uri(uri: &str, folder: Option<&Path>, len: usize) -> Result<Vec<u8>,
             Ok((bytes, _fragment)) => Ok(bytes),
             Err(error) => Err(Fault::DataUri(error.to_string())),
         },
-        Err(DataUrlError::NotADataUrl) => read_relative(uri, folder, len)
-            .within("at", uri.chars().take(SHOWN_URI_CHARS).collect::<String>()),
+        Err(DataUrlError::NotADataUrl) => {
+            read_relative(uri, folder, len).within("at", excerpt(uri))
+        }
         Err(error) => Err(Fault::DataUri(error.to_string())),
     }
 }
 
 fn read_relative(uri: &str, folder: Option<&Path>, len: usize) -> Result<Vec<u8>, Fault> {
     let path = relative_path(uri).ok_or(Fault::ForbiddenUri)?;
-    let bytes = read_file(&folder.ok_or(Fault::NoFolder)?.join(path))?;
+    let bytes = read_file(&folder.ok_or(Fault::NoFolder)?.join(path), FILE_BYTES)?;
     prefix(&bytes, len)?;
     Ok(bytes)
 }

@@ -1,8 +1,8 @@
 //! A bound on a character's size in any pose, for culling.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DAffine3, Vec3};
 
-use super::{ClipId, Joint, LANES, Local, Moment, Rig, Row, Value};
+use super::{Affine, ClipId, LANES, Local, Moment, Rig, Row, Value};
 
 /// A reach below this leaves room to square a distance, and to place the model in a crowd.
 pub(crate) const MOST_REACH: f32 = 1e15;
@@ -31,7 +31,7 @@ struct Component {
 impl Rig {
     /// No vertex gets further than this from the model's origin, in any blend of `clips` and the rest
     /// pose with any amount of each of `additions`. Rotations cannot lengthen a chain, and a blend of
-    /// vectors is no longer than the longest.
+    /// vectors is no longer than the longest. It is infinite for a model that is too large to pose.
     pub fn reach(&self, clips: impl IntoIterator<Item = ClipId>, additions: &[Addition]) -> f32 {
         // The largest size of each of a pose's floats.
         let mut largest = vec![0.0_f32; self.layout.rows() * LANES];
@@ -57,7 +57,7 @@ impl Rig {
                 });
             }
         }
-        self.reach_with(&largest)
+        self.reach_with(&largest).unwrap_or(f32::INFINITY)
     }
 
     fn visit_vectors(&self, clip: ClipId, mut visit: impl FnMut(Component)) {
@@ -88,8 +88,8 @@ impl Rig {
         floats
     }
 
-    /// The reach, given the largest size of each of a pose's floats.
-    fn reach_with(&self, largest: &[f32]) -> f32 {
+    /// The reach, given the largest size of each of a pose's floats, unless a matrix could overflow.
+    fn reach_with(&self, largest: &[f32]) -> Option<f32> {
         let largest = |value: Value<3>| match value {
             Value::Fixed(vector) => Vec3::from(vector).abs(),
             Value::Posed(place) => {
@@ -97,37 +97,51 @@ impl Rig {
             }
         };
 
-        // Each bone's distance from the origin, and its stretch.
-        let mut bounds: Vec<(f32, f32)> = Vec::new();
+        let mut bounds: Vec<Bound> = Vec::new();
         for bone in &self.skeleton.bones {
-            let (offset, stretch) = match bone.local {
-                Local::Fixed(columns) => {
-                    let transform = Affine3A::from_cols_array_2d(&columns);
-                    (transform.translation.length(), most_stretch(transform))
-                }
-                Local::Posed { translation, scale, .. } => (
-                    largest(translation).length(),
-                    scale.map_or(1.0, |scale| largest(scale).max_element()),
-                ),
+            let local = match bone.local {
+                Local::Fixed(columns) => Bound::of(&columns),
+                Local::Posed { translation, scale, .. } => Bound {
+                    distance: largest(translation).length(),
+                    stretch: scale.map_or(1.0, |scale| largest(scale).max_element()),
+                },
             };
-            let (above_distance, above_stretch) =
-                bone.parent.map_or((0.0, 1.0), |parent| bounds[parent.index()]);
-            let (distance, stretch) =
-                (above_distance + above_stretch * offset, above_stretch * stretch);
-            if !(distance + stretch).is_finite() {
-                return f32::INFINITY;
-            }
-            bounds.push((distance, stretch));
+            let above = bone.parent.map_or(Bound::IDENTITY, |parent| bounds[parent.index()]);
+            bounds.push(above.times(local)?);
         }
-        let reach = |joint: &Joint| {
-            bounds[joint.bone.index()].0 + bounds[joint.bone.index()].1 * joint.radius
-        };
-        self.skeleton.joints.iter().map(reach).fold(0.0, f32::max)
+        self.skeleton.joints.iter().try_fold(0.0, |reach: f32, joint| {
+            let bone = bounds[joint.bone.index()];
+            // A file need not state its meshes' bounds, so the radius does not vouch for the matrix.
+            bone.times(Bound::of(&joint.inverse_bind))?;
+            Some(reach.max(bone.times(Bound { distance: joint.radius, stretch: 0.0 })?.distance))
+        })
     }
 }
 
-/// A bound on how much the transform lengthens any vector, which is exact unless it shears.
-fn most_stretch(transform: Affine3A) -> f32 {
-    let products = (transform.matrix3.transpose() * transform.matrix3).abs();
-    (products.x_axis + products.y_axis + products.z_axis).max_element().sqrt()
+/// The most that a transform moves the origin, and lengthens any vector.
+#[derive(Clone, Copy)]
+struct Bound {
+    distance: f32,
+    stretch: f32,
+}
+
+impl Bound {
+    const IDENTITY: Self = Self { distance: 0.0, stretch: 1.0 };
+
+    /// Exact unless the transform shears. The squares of `f32`s need an `f64`.
+    fn of(columns: &Affine) -> Self {
+        let DAffine3 { matrix3, translation } = Affine3A::from_cols_array_2d(columns).as_daffine3();
+        let products = (matrix3.transpose() * matrix3).abs();
+        let stretch = (products.x_axis + products.y_axis + products.z_axis).max_element().sqrt();
+        Self { distance: translation.length() as f32, stretch: stretch as f32 }
+    }
+
+    /// That of a product, unless it or `inner` is too large to pose. A zero scale above does not hide
+    /// `inner`, since zero times an overflow is not a number.
+    fn times(self, inner: Self) -> Option<Self> {
+        let distance = self.distance + self.stretch * inner.distance;
+        let stretch = self.stretch * inner.stretch;
+        let sizes = [inner.distance, inner.stretch, distance, stretch];
+        sizes.iter().all(|&size| size < MOST_REACH).then_some(Self { distance, stretch })
+    }
 }

@@ -1,8 +1,10 @@
 //! Graph files that are wrong.
 
 use anim_demo::{
-    graph::{GraphFile, limits},
+    bake::bake,
+    graph::{Animator, GraphFile, limits},
     rig::Rig,
+    source::SourceJoint,
 };
 use fastrand::Rng;
 
@@ -225,6 +227,36 @@ fn each_limit_is_accepted_and_one_more_is_refused() {
         let message = refusal(&rig, make(limit.max + 1));
         assert!(message.contains(&format!("limit of {} {}", limit.max, limit.unit)), "{message}");
     }
+}
+
+#[test]
+fn a_larger_rig_leaves_room_for_fewer_tree_parts() {
+    let (mut model, bones) = (one_joint(1.0, Vec::new()), 1 << 14);
+    model.nodes = vec![model.nodes[0].clone(); bones];
+    model.skins[0].joints =
+        (0..bones).map(|node| SourceJoint { node, ..model.skins[0].joints[0] }).collect();
+    let rig = bake(&model).unwrap();
+    let with_parts = |count: usize| {
+        let play = format!("Blend([{}])", "(1, Clip(0)),".repeat(count - 1));
+        format!(r#"(version: 1, layers: [(name: "l", states: [(name: "s", play: {play})])])"#)
+    };
+    let most = limits::BONE_WEIGHTS.max / bones;
+    read(&rig, &with_parts(most));
+    assert!(refusal(&rig, with_parts(most + 1)).contains(limits::BONE_WEIGHTS.unit));
+}
+
+#[test]
+fn a_space_with_next_to_no_cycle_travels_at_a_finite_speed() {
+    let mut model = one_joint(1e-44, Vec::new());
+    model.clips.extend(one_joint(1.0, Vec::new()).clips);
+    let rig = bake(&model).unwrap();
+    let GraphFile { graph, habits } = read(
+        &rig,
+        r#"(version: 1, parameters: {"x": Number(min: 0, max: 1)}, crowd: (travel: {1: (forward: 1)}),
+            layers: [(name: "l", states: [(name: "s", play:
+                Blend([(1, Space1D("x", [(0, 0)])), (1, Space1D("x", [(0, 1)]))]))])])"#,
+    );
+    assert!(habits.velocity(&graph, &Animator::new(&graph, 0.0), &Default::default()).is_finite());
 }
 
 /// Pieces that are likely to get past the parser.

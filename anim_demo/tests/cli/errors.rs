@@ -1,26 +1,6 @@
 use crate::failure;
 
 #[test]
-fn a_bad_file_gets_one_line_with_its_name_and_the_cause() {
-    let folder = tempfile::tempdir().unwrap();
-    let cut = &anim_demo_assets::HUMANOID[..5000];
-    for (name, bytes, cause) in [
-        ("cut.glb", cut, "truncated"),
-        ("bare.gltf", br#"{"asset":{"version":"2.0"}}"#, "has no skin"),
-    ] {
-        let path = folder.path().join(name);
-        std::fs::write(&path, bytes).unwrap();
-        for command in ["--model", "inspect", "pose"] {
-            let message = failure(&[command, path.to_str().unwrap()]);
-            assert!(
-                message.lines().count() == 1 && message.contains(name) && message.contains(cause),
-                "{message}"
-            );
-        }
-    }
-}
-
-#[test]
 fn a_bad_option_is_named_with_what_would_do() {
     let cases: [(&[&str], &str); 9] = [
         (&["--blend", "walk:1"], "builtin:humanoid: has no clip \"walk\"; it has Walk, Idle,"),

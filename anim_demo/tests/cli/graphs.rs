@@ -51,7 +51,7 @@ fn a_graph_that_cannot_be_used_gets_one_line_with_its_file() {
         for (file, cause) in [
             (STORED, ":23:68: the model has no clip"),
             ("missing.ron", ": cannot be read"),
-            (".", ": cannot be read"),
+            (".", ": is not a regular file"),
         ] {
             let message = failure(&[command, &["--graph", file][..]].concat());
             assert!(

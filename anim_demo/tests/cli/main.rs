@@ -1,11 +1,18 @@
 //! The `anim_demo` command, as a user runs it.
 
 mod bare_skins;
+mod degenerate_models;
 mod errors;
 mod expected_poses;
+#[allow(dead_code, reason = "the loader's tests use the rest")]
+#[path = "../import/fixture.rs"]
+mod gltf;
 mod graphs;
+mod model_files;
 mod pages;
 mod runs;
+#[cfg(unix)]
+mod special_files;
 
 use std::process::{Command, Output};
 

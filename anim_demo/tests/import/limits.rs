@@ -3,8 +3,10 @@
 use std::fs::File;
 
 use anim_demo::import::{
-    limits::{CLIPS, DEPTH, FILE_BYTES, JOINTS, KEYS, Limit, NODES, REQUIRED_EXTENSIONS},
-    load_file,
+    limits::{
+        CLIP_SECONDS, CLIPS, DEPTH, FILE_BYTES, JOINTS, JSON_VALUES, KEYS, Limit, NAME_BYTES, NODES,
+    },
+    load_bytes, load_file,
 };
 use serde_json::json;
 
@@ -56,10 +58,21 @@ fn clips_are_limited() {
 }
 
 #[test]
-fn required_extensions_are_limited() {
-    assert_exact(REQUIRED_EXTENSIONS, |count| {
-        Gltf::new().with("/extensionsRequired", vec!["ACME_fur"; count])
-    });
+fn the_length_of_a_clip_is_limited() {
+    assert_exact(CLIP_SECONDS, |seconds| Gltf::new().with_times(&[0.0, seconds as f32]));
+}
+
+#[test]
+fn names_are_limited() {
+    for owner in ["/nodes/0/name", "/skins/0/name", "/animations/0/name"] {
+        assert_exact(NAME_BYTES, |len| Gltf::new().with(owner, "n".repeat(len)));
+    }
+}
+
+#[test]
+fn json_values_are_limited() {
+    let json = format!(r#"{{"nodes": [{{"children": [{}0]}}]}}"#, "0,".repeat(JSON_VALUES.max));
+    assert_refused(load_bytes("model", json.as_bytes()), &message(JSON_VALUES));
 }
 
 #[test]

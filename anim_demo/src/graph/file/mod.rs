@@ -6,12 +6,12 @@ mod resolve;
 mod scope;
 mod syntax;
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
 use ron::{Options, extensions::Extensions};
 
 use super::{Graph, Habits, limits};
-use crate::rig::Rig;
+use crate::{import, rig::Rig};
 pub use error::FileError;
 use error::Mistake;
 use syntax::{Document, Header};
@@ -32,12 +32,11 @@ impl GraphFile {
     /// The newest version of the format, which is read along with all earlier ones.
     pub const VERSION: u64 = 1;
 
-    /// Reads the file at `path`, or no more of it than shows that it is too large.
+    /// Reads the regular file at `path`.
     pub fn open(path: &Path, rig: &Rig) -> Result<Self, FileError> {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        File::open(path)
-            .and_then(|file| file.take(limits::FILE_BYTES.max as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| FileError::whole(&name, format!("cannot be read: {error}")))?;
+        let (name, limits::Limit { max, unit }) = (path.display().to_string(), limits::FILE_BYTES);
+        let bytes = import::read_file(path, import::limits::Limit { max, unit })
+            .map_err(|fault| FileError::whole(&name, fault.to_string()))?;
         Self::from_bytes(&name, &bytes, rig)
     }
 

@@ -100,7 +100,9 @@ impl Resolver<'_> {
 
     fn tree<'a>(&mut self, tree: &syntax::Tree<'a>, state: Leaf<'a>) -> Checked<'a, Tree> {
         self.tree_parts += 1;
-        limits::TREE_PARTS.check(self.tree_parts).map_err(|cause| Mistake::at(state, cause))?;
+        let weights = self.tree_parts * self.rig.skeleton.bones.len();
+        (limits::TREE_PARTS.check(self.tree_parts).and(limits::BONE_WEIGHTS.check(weights)))
+            .map_err(|cause| Mistake::at(state, cause))?;
         let scope = &self.scope;
         Ok(match tree {
             syntax::Tree::Clip(clip) => Tree::Clip(scope.clip(clip)?),

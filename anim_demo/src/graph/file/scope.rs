@@ -174,7 +174,14 @@ fn bone_set<'a>(
             Bones::All(weight) => set.0.fill(number(weight, SHARE)?),
             Bones::Branch(joint, weight) => {
                 let (bones, weight) = (bones(joint, joints, skeleton)?, number(weight, SHARE)?);
-                set = bones.into_iter().fold(set, |set, bone| set.with(skeleton, bone, weight));
+                // Bones of one name can be nested, and the highest covers the rest.
+                let mut covered = 0..0;
+                for bone in bones {
+                    if !covered.contains(&bone.index()) {
+                        covered = skeleton.subtree(bone);
+                        set.0[covered.clone()].fill(weight);
+                    }
+                }
             }
             Bones::Joint(joint, weight) => {
                 let (bones, weight) = (bones(joint, joints, skeleton)?, number(weight, SHARE)?);
