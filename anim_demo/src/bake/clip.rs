@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::DVec4;
 
 use super::{
-    MOST_BAKED_BYTES,
+    MOST_ADDED_KEYS, MOST_BAKED_BYTES,
     channels::Fit,
     curve::{Curve, Side},
     hierarchy::Hierarchy,
@@ -19,12 +19,13 @@ use crate::{
 /// strays furthest from an arc.
 const PROBES: [f32; 3] = [0.5, 0.211, 0.789];
 
-/// Adds `source` to `clips`, or returns `None` if that would pass the limit.
+/// Adds `source` to `clips` and counts its `added_keys`, or returns `None` if either passes its limit.
 pub(super) fn bake(
     source: &SourceClip,
     hierarchy: &Hierarchy,
     layout: &Layout,
     clips: &mut ClipsWriter,
+    added_keys: &mut usize,
 ) -> Option<()> {
     let fits: HashMap<Channel, Fit<'_>> = (source.tracks.iter())
         .filter_map(|track| {
@@ -62,6 +63,7 @@ pub(super) fn bake(
         last,
         times: vec![0.0],
         groups,
+        added_keys,
         most_keys: room / (key_rows * size_of::<Row>()),
     };
     keys.follow_source(source.duration)?;
@@ -118,6 +120,8 @@ struct Keys<'a> {
     last: Vec<DVec4>,
     times: Vec<f32>,
     groups: Vec<GroupRows>,
+    /// Those of all channels and clips.
+    added_keys: &'a mut usize,
     most_keys: usize,
 }
 
@@ -150,6 +154,10 @@ impl Keys<'_> {
         let start = self.times[self.times.len() - 1];
         let middle = start.midpoint(end);
         if start < middle && middle < end && !self.line_fits(start, end, &values) {
+            *self.added_keys += self.moving.len();
+            if *self.added_keys > MOST_ADDED_KEYS {
+                return None;
+            }
             self.line_to(middle, self.sample(middle, Side::After))?;
             return self.line_to(end, values);
         }

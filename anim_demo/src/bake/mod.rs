@@ -23,6 +23,10 @@ pub const CHAIN_ERROR: f64 = 1.5e-3;
 /// The most memory that a model's baked clips may take.
 pub const MOST_BAKED_BYTES: usize = 256 << 20;
 
+/// The most keys that baking may add to a model's own, over all channels. They take the longest to
+/// bake, and a small file can call for any number.
+pub const MOST_ADDED_KEYS: usize = 1 << 22;
+
 /// Why a model cannot be baked.
 #[derive(Debug, thiserror::Error)]
 pub enum BakeError {
@@ -30,6 +34,14 @@ pub enum BakeError {
     #[error("its clips would take more than {} MiB once baked, which clip {clip} passes", MOST_BAKED_BYTES >> 20)]
     TooLarge {
         /// The index of the first clip that does not fit.
+        clip: usize,
+    },
+    /// The clips would pass [`MOST_ADDED_KEYS`].
+    #[error(
+        "its curves bend too sharply: following them takes more than {MOST_ADDED_KEYS} added keys, which clip {clip} passes"
+    )]
+    TooCurved {
+        /// The index of the clip that passes the limit.
         clip: usize,
     },
     /// Its transforms multiply to more than a matrix can hold.
@@ -42,11 +54,16 @@ pub fn bake(model: &SourceModel) -> Result<Rig, BakeError> {
     let hierarchy = Hierarchy::new(model);
     let layout = channels::lay_out(model, &hierarchy);
 
-    let mut clips = ClipsWriter::default();
+    let (mut clips, mut added_keys) = (ClipsWriter::default(), 0);
     let rest = SourceClip { name: String::new(), duration: 0.0, tracks: Vec::new() };
     for (index, source) in model.clips.iter().chain([&rest]).enumerate() {
-        clip::bake(source, &hierarchy, &layout, &mut clips)
-            .ok_or(BakeError::TooLarge { clip: index })?;
+        clip::bake(source, &hierarchy, &layout, &mut clips, &mut added_keys).ok_or(
+            if added_keys > MOST_ADDED_KEYS {
+                BakeError::TooCurved { clip: index }
+            } else {
+                BakeError::TooLarge { clip: index }
+            },
+        )?;
     }
 
     let rig = Rig {

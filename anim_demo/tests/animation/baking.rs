@@ -102,6 +102,19 @@ fn a_model_that_would_bake_too_large_is_refused() {
 }
 
 #[test]
+fn a_few_keys_that_call_for_millions_more_are_refused() {
+    let mut model = turning(&[None; 256], &[Vec::new()]);
+    let swing = Track {
+        interpolation: Interpolation::CubicSpline,
+        times: (0..100).map(|key| key as f32 / 100.0).collect(),
+        values: [[1e9, 0.0, 0.0, 0.0], [0.0; 4], [1e9, 0.0, 0.0, 0.0]].repeat(100),
+        ..slide(Interpolation::Linear, &[])
+    };
+    model.clips[0].tracks = (0..256).map(|node| Track { node, ..swing.clone() }).collect();
+    assert!(matches!(bake(&model), Err(BakeError::TooCurved { clip: 0 })));
+}
+
+#[test]
 fn a_model_that_overflows_is_refused() {
     let model = one_joint(1.0, vec![slide(Interpolation::Linear, &[(0.0, -3e38), (1.0, 3e38)])]);
     assert!(matches!(bake(&model), Err(BakeError::Overflow)));
