@@ -63,3 +63,29 @@ pub const HUMANOID_SPEEDS: GroundSpeeds = GroundSpeeds { walk: 1.3, run: 3.6 };
 
 /// The speeds that the clips of [`CREATURE`] are made for.
 pub const CREATURE_SPEEDS: GroundSpeeds = GroundSpeeds { walk: 0.7, run: 3.0 };
+
+/// A rig, with all that comes with it.
+#[derive(Clone, Copy, Debug)]
+pub struct BuiltIn {
+    /// What follows `builtin:` on the command line.
+    pub name: &'static str,
+    /// Its binary glTF.
+    pub model: &'static [u8],
+    /// The graph file that it plays.
+    pub graph: &'static str,
+    /// The speeds that its clips are made for.
+    pub speeds: GroundSpeeds,
+}
+
+/// Every rig.
+pub const BUILT_IN: [BuiltIn; 2] = [
+    BuiltIn { name: "humanoid", model: HUMANOID, graph: HUMANOID_GRAPH, speeds: HUMANOID_SPEEDS },
+    BuiltIn { name: "creature", model: CREATURE, graph: CREATURE_GRAPH, speeds: CREATURE_SPEEDS },
+];
+
+impl BuiltIn {
+    /// The rig with this [name](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        BUILT_IN.into_iter().find(|rig| rig.name == name)
+    }
+}

@@ -30,7 +30,11 @@ pub fn cases() -> Vec<Case> {
 
 /// The most megabytes that are resident in each tenth of the run.
 pub fn run() -> Vec<f64> {
-    let settings = PoolSettings { when_full: WhenFull::Grow, clear_each_frame: true, ..100.into() };
+    let settings = PoolSettings {
+        when_full: WhenFull::Grow,
+        clear_each_frame: true,
+        ..PoolSettings::with_capacity(100)
+    };
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("threads can be started");
     threads.install(|| {

@@ -26,7 +26,8 @@ struct Spark {
 struct Followed(PoolHandle<Bullet>);
 
 fn main() {
-    let sparks = PoolSettings { when_full: WhenFull::ReplaceOldest, ..20_000.into() };
+    let sparks =
+        PoolSettings { when_full: WhenFull::ReplaceOldest, ..PoolSettings::with_capacity(20_000) };
     let mut app = App::new();
     app.add_plugins((
         TaskPoolPlugin::default(),

@@ -33,6 +33,8 @@
 //! | load and unload levels and characters | [`StreamingHeap`] |
 //! | fill one slice from many threads | [`SharedStack`] |
 //! | allocate in a local buffer | [`InlineArena`] |
+//! | use scratch memory where there is no frame | [`ScratchStack`] |
+//! | grow an array whose elements never move | [`StableVec`] |
 //! | pack records into a datagram | [`Packet`] |
 //! | see peaks, users and suggested budgets | [`Counters`], [`MemoryReport`], `MemoryDiagnosticsPlugin` |
 //! | count the heap allocations that remain | [`CountingAllocator`], and `HeapAuditPlugin` of the `audit` feature |
@@ -60,6 +62,8 @@ mod slab;
 mod stack;
 mod stats;
 mod stream;
+mod sync;
+mod unique;
 
 pub use backing::{ArenaVec, IntoIter};
 #[cfg(feature = "bevy")]
@@ -81,8 +85,9 @@ pub mod prelude {
     pub use crate::{
         Collector, End, FixedStep, FrameArena, FrameMap, FrameMut, FrameRef, FrameSet,
         FrameSettings, FrameString, FrameVec, Lane, Lasting, Limit, LoadError, LoadFinished,
-        OutOfMemory, ParticlePool, Pool, PoolFull, PoolHandle, PoolSettings, Region, RenderFrame,
-        Segment, SegmentState, Slab, SlabBox, StreamingHeap, Trim, WhenFull, zone,
+        OutOfMemory, PageSettings, ParticlePool, Pool, PoolFull, PoolHandle, PoolSettings, Region,
+        RenderFrame, Segment, SegmentState, Slab, SlabBox, StreamSettings, StreamingHeap, Trim,
+        WhenFull, zone,
     };
     #[cfg(feature = "bevy")]
     pub use crate::{

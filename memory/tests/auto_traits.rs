@@ -104,7 +104,7 @@ mod bevy {
 
     send_and_sync! {
         FrameMemoryPlugin, PoolPlugin<u8>, SlabPlugin, StreamingHeapPlugin, FrameReset, FixedFrameReset,
-        FrameResetSystems, MergeSpawnsSystems, SlabTrimSystems, StreamingSystems,
+        FrameResetSystems, MergeSpawnsSystems, StreamingSystems,
     }
     send_and_sync!(MemoryDiagnosticsPlugin, Meters);
     #[cfg(feature = "audit")]

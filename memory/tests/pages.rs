@@ -45,7 +45,7 @@ fn a_stable_vector_acts_as_a_vector_that_never_moves() {
             }
             3 => assert_eq!(stable.pop(), model.pop()),
             _ => {
-                (0..2).for_each(|_| stable.update());
+                (0..2).for_each(|_| stable.end_frame());
                 assert!(stable.committed() < size_of_val(&model[..]) + 64 * KB);
             }
         }
@@ -56,7 +56,7 @@ fn a_stable_vector_acts_as_a_vector_that_never_moves() {
 #[test]
 fn a_stable_vector_stops_at_its_capacity_and_drops_each_value_once() {
     let log = DropLog::default();
-    let mut tokens = StableVec::with_capacity(3).unwrap();
+    let mut tokens = StableVec::with_capacity(3);
     tokens.extend([log.token(0), log.bomb(1), log.token(2)]);
     assert!(matches!(
         tokens.try_push(log.token(3)).map(drop).unwrap_err().shortage,
@@ -66,14 +66,14 @@ fn a_stable_vector_stops_at_its_capacity_and_drops_each_value_once() {
     drop(tokens);
     assert_eq!(log.take(), [3, 1, 2, 0]);
 
-    let mut units = StableVec::with_capacity(1).unwrap();
+    let mut units = StableVec::with_capacity(1);
     assert!(units.try_push(()).is_ok() && units.try_push(()).is_err());
-    assert!(StableVec::<u64>::with_capacity(usize::MAX / 4).is_err());
+    assert!(StableVec::<u64>::try_with_capacity(usize::MAX / 4).is_err());
 }
 
 #[test]
 fn prefaulted_memory_is_never_trimmed() {
     let mut bytes = StableVec::<u8>::new(MB, PageSettings { prefault: true, ..AT_ONCE }).unwrap();
-    (0..3).for_each(|_| bytes.update());
+    (0..3).for_each(|_| bytes.end_frame());
     assert_eq!(bytes.committed(), MB);
 }

@@ -48,8 +48,8 @@ fn an_unloaded_level_goes_back(trim: Trim) {
 
 fn a_refused_commit_leaves_each_allocator_usable() {
     let mut heap = StreamingHeap::with_capacity(1000 * MB).unwrap();
-    let mut stack = ScratchStack::with_capacity(1000 * MB).unwrap();
-    let mut bytes = StableVec::<u8>::with_capacity(1000 * MB).unwrap();
+    let mut stack = ScratchStack::with_capacity(1000 * MB);
+    let mut bytes = StableVec::<u8>::with_capacity(1000 * MB);
     let most = (status("VmData:") + 64 * MB) as libc::rlim_t;
     // SAFETY: the call only reads the struct, and limits this process alone.
     let limited = unsafe {

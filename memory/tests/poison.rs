@@ -80,7 +80,7 @@ fn a_use_after_a_vector_has_moved_is_caught() {
 
 #[test]
 fn a_use_after_a_scratch_stacks_scope_is_caught() {
-    let mut stack = ScratchStack::with_capacity(1 << 20).unwrap();
+    let mut stack = ScratchStack::with_capacity(1 << 20);
     assert_caught(stack.scope(|scratch| scratch.alloc(VALUE) as *const u64));
 }
 
@@ -131,7 +131,7 @@ fn a_use_after_compaction_is_caught() {
 
 #[test]
 fn a_use_after_a_stable_vector_is_cleared_is_caught() {
-    let mut vec = StableVec::with_capacity(1).unwrap();
+    let mut vec = StableVec::with_capacity(1);
     let value: *const u64 = vec.push(VALUE);
     vec.clear();
     assert_caught(value);
@@ -163,7 +163,7 @@ fn pages_that_go_back_to_the_system_are_open_for_their_next_owner() {
     }
     for is_dropped in [false, true] {
         // Should another test get these pages meanwhile, it closes only their first bytes.
-        let mut vec = StableVec::with_capacity(1000).unwrap();
+        let mut vec = StableVec::with_capacity(1000);
         vec.extend([VALUE; 999]);
         let value: *const u64 = vec.push(VALUE);
         vec.clear();

@@ -147,3 +147,16 @@ fn vectors_edited_at_random_match_the_standard_one() {
         }
     });
 }
+
+#[test]
+fn a_vector_has_the_room_that_was_asked_for_or_is_refused() {
+    in_each_allocator!(|memory| {
+        let mut vec = memory.vec_with_capacity(100);
+        let start = vec.as_ptr();
+        assert_eq!(vec.capacity(), 100);
+        vec.extend(0..100_u32);
+        assert_eq!(vec.as_ptr(), start);
+        assert_eq!(memory.vec_with_capacity::<u32>(0).capacity(), 0);
+        assert!(memory.try_vec_with_capacity::<u32>(usize::MAX).is_err());
+    });
+}

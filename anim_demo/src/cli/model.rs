@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anim_demo_assets::{CREATURE, CREATURE_GRAPH, HUMANOID, HUMANOID_GRAPH};
+use anim_demo_assets::BuiltIn;
 
 use super::Failure;
 use crate::{
@@ -12,36 +12,29 @@ use crate::{
     rig::{ClipId, Rig},
 };
 
-const BUILT_IN: [(&str, &[u8], &str); 2] = [
-    ("builtin:humanoid", HUMANOID, HUMANOID_GRAPH),
-    ("builtin:creature", CREATURE, CREATURE_GRAPH),
-];
-
 /// An error lists at most this many clips.
 const LISTED_CLIPS: usize = 12;
 
 pub(super) struct Model {
     pub name: String,
     pub rig: Rig,
-    /// The graph file that comes with one of our own rigs.
-    own_graph: Option<&'static str>,
+    /// Which of our own rigs it is, if any.
+    pub built_in: Option<BuiltIn>,
 }
 
 impl Model {
     pub fn open(path: &Path) -> Result<Self, Failure> {
         let name = path.display().to_string();
-        let built_in = BUILT_IN.iter().find(|(known, ..)| *known == name);
-        let source = built_in.map_or_else(
-            || import::load_file(path),
-            |(_, bytes, _)| import::load_bytes(&name, bytes),
-        )?;
+        let built_in = name.strip_prefix("builtin:").and_then(BuiltIn::named);
+        let source = built_in
+            .map_or_else(|| import::load_file(path), |rig| import::load_bytes(&name, rig.model))?;
         let rig = bake(&source).map_err(|error| Failure::in_file(&name, error))?;
-        Ok(Self { name, rig, own_graph: built_in.map(|(.., graph)| *graph) })
+        Ok(Self { name, rig, built_in })
     }
 
     /// The graph file that it plays unless it is given another.
     pub fn default_graph(&self) -> String {
-        self.own_graph.map_or_else(|| guess(&self.rig).to_file(&self.rig), String::from)
+        self.built_in.map_or_else(|| guess(&self.rig).to_file(&self.rig), |rig| rig.graph.into())
     }
 
     pub fn graph(&self, file: Option<&Path>) -> Result<GraphFile, Failure> {

@@ -1,6 +1,7 @@
 //! A file that a run writes at its end.
 
 use std::{
+    fmt::Display,
     fs::File,
     io::{self, BufWriter, Write},
     path::Path,
@@ -29,6 +30,6 @@ impl<'a> Output<'a> {
     }
 }
 
-fn cannot_write(path: &Path, error: io::Error) -> Failure {
-    Failure::in_file(path.display(), format!("cannot be written: {error}"))
+pub(super) fn cannot_write(path: &Path, cause: impl Display) -> Failure {
+    Failure::in_file(path.display(), format!("cannot be written: {cause}"))
 }

@@ -6,15 +6,15 @@ use std::{
 };
 
 use bevy_ecs::world::World;
-use bevy_frame_memory::{
-    FrameArena, Handles, MemoryReport, Meters, NoHandles, Pool, PoolKind, PoolStats, StreamingHeap,
-};
+use bevy_frame_memory::{FrameArena, Handles, MemoryReport, Meters, NoHandles, Pool, PoolKind};
 use bytemuck::Pod;
 use indicatif::{BinaryBytes, HumanCount};
 use serde::Serialize;
 
 use super::{args::RunArgs, run::WARM_UP_FRAMES};
-use crate::scene::{Bullet, Cast, Hero, Journal, Level, Pack, SkinningBuffer, Spark};
+use crate::scene::{
+    Bullet, Cast, Hero, Journal, Pack, PoolUse, SkinningBuffer, Spark, StreamingUse,
+};
 
 const SLOWEST_FRAMES: usize = 5;
 
@@ -86,28 +86,21 @@ impl SlowFrame {
 #[derive(Serialize)]
 struct Streaming {
     loads: u64,
-    tiles: usize,
     hero: Option<&'static str>,
-    level_bytes: usize,
-    character_bytes: usize,
-    capacity_bytes: usize,
-    compacted_bytes: u64,
+    #[serde(flatten)]
+    heap: StreamingUse,
     loading_frames: usize,
     heap_allocations_in_other_frames: u64,
 }
 
 impl Streaming {
     fn of(world: &World, frames: &[Frame]) -> Option<Self> {
-        let heap = world.get_resource::<StreamingHeap>()?.stats();
+        let heap = StreamingUse::of(world)?;
         let others = frames.iter().filter(|frame| !frame.loading);
         Some(Self {
             loads: world.resource::<Pack>().loads(),
-            tiles: world.resource::<Level>().loaded_tiles(),
             hero: world.resource::<Hero>().form(),
-            level_bytes: heap.level.used,
-            character_bytes: heap.character.used,
-            capacity_bytes: heap.used + heap.free,
-            compacted_bytes: heap.moved,
+            heap,
             loading_frames: frames.len() - others.clone().count(),
             heap_allocations_in_other_frames: others
                 .map(|frame| u64::from(frame.heap_allocations))
@@ -116,12 +109,12 @@ impl Streaming {
     }
 
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let Self { loads, tiles, loading_frames, heap_allocations_in_other_frames: others, .. } =
+        let Self { loads, heap, loading_frames, heap_allocations_in_other_frames: others, .. } =
             self;
         let [level, character, capacity] =
-            [self.level_bytes, self.character_bytes, self.capacity_bytes]
+            [heap.level_bytes, heap.character_bytes, heap.capacity_bytes]
                 .map(|bytes| BinaryBytes(bytes as u64));
-        let hero = self.hero.unwrap_or("not loaded yet");
+        let (tiles, hero) = (heap.tiles, self.hero.unwrap_or("not loaded yet"));
         writeln!(
             out,
             "streaming heap    {tiles} tiles in {level}, hero ({hero}) in {character}, of {capacity}; {loads} loads"
@@ -133,32 +126,14 @@ impl Streaming {
     }
 }
 
-#[derive(Serialize)]
-struct PoolUse {
-    live: usize,
-    peak: usize,
-    capacity: usize,
-    refused: u64,
-    replaced: u64,
-}
-
-impl PoolUse {
-    /// Also adds the pool's values to `checksum`.
-    fn of<T: Pod + Send + Sync, K: PoolKind>(
-        world: &World,
-        checksum: &mut impl Hasher,
-    ) -> Option<Self> {
-        let pool = world.get_resource::<Pool<T, K>>()?;
-        checksum.write(bytemuck::cast_slice(pool.as_slice()));
-        let PoolStats { len: live, peak_len: peak, capacity, counters, .. } = pool.stats();
-        Some(Self {
-            live,
-            peak,
-            capacity,
-            refused: counters.refusals,
-            replaced: counters.fallbacks,
-        })
-    }
+/// Also adds the pool's values to `checksum`.
+fn pool_use<T: Pod + Send + Sync, K: PoolKind>(
+    world: &World,
+    checksum: &mut impl Hasher,
+) -> Option<PoolUse> {
+    let pool = world.get_resource::<Pool<T, K>>()?;
+    checksum.write(bytemuck::cast_slice(pool.as_slice()));
+    Some(PoolUse::of(pool))
 }
 
 #[derive(Serialize)]
@@ -215,8 +190,8 @@ impl Report {
             heap_allocations_per_frame: mean(|frame| frame.heap_allocations.into()),
             arena_peak_bytes: arena.peak,
             arena_retained_bytes: arena.retained,
-            bullets: PoolUse::of::<Bullet, Handles>(world, &mut checksum),
-            particles: PoolUse::of::<Spark, NoHandles>(world, &mut checksum),
+            bullets: pool_use::<Bullet, Handles>(world, &mut checksum),
+            particles: pool_use::<Spark, NoHandles>(world, &mut checksum),
             streaming: Streaming::of(world, &frames),
             checksum: format!("{:016x}", checksum.finish()),
             slowest_frames,

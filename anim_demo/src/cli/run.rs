@@ -34,8 +34,7 @@ pub(super) fn run(
     let scene = staging::scene(model, args)?;
 
     // The app runs inside the pool, so it does a share of the work itself and queues none from outside.
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
+    let pool = staging::threads(args)?;
     // A thread allocates as it starts, which must not land in a timed frame.
     pool.broadcast(|_| rayon::yield_now());
     let report = pool.install(|| {
@@ -45,9 +44,7 @@ pub(super) fn run(
 
         let mut timeline = page.is_some().then(|| Timeline::for_frames(args.frames));
         let frames = time_frames(&mut app, args.frames, heap, timeline.as_mut());
-        if let Some(fault) = app.world().get_resource().and_then(Pack::fault) {
-            return Err(Failure::in_file("the level's temporary file", fault));
-        }
+        staging::check_loads(app.world())?;
         if let Some(dump) = dump {
             dump.write(|file| dump::write(app.world(), file))?;
         }
@@ -55,7 +52,7 @@ pub(super) fn run(
         if let Some((page, timeline)) = page.zip(timeline) {
             page.write(|file| page::write(&report, &timeline, file))?;
         }
-        Ok(report)
+        Ok::<_, Failure>(report)
     })?;
     Ok(if args.json { report.write_json(out) } else { report.write_text(out) }?)
 }

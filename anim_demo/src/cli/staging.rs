@@ -1,9 +1,12 @@
-//! From the options to a [`Scene`].
+//! What a run needs with or without a window: its [`Scene`], its threads, and a last check.
+
+use bevy_ecs::world::World;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Failure, args::RunArgs, model::Model};
 use crate::{
     graph::{Graph, GraphFile},
-    scene::{Cast, Scene, Squad},
+    scene::{Cast, Pack, Scene, Squad},
 };
 
 /// The most that a crowd's blend trees may need in one frame.
@@ -28,6 +31,16 @@ pub(super) fn scene(model: Model, args: &RunArgs) -> Result<Scene, Failure> {
         characters: args.characters as usize,
         seed: args.seed,
     })
+}
+
+pub(super) fn threads(args: &RunArgs) -> Result<ThreadPool, Failure> {
+    Ok(ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?)
+}
+
+/// Fails if a load did, in the scene that has run in `world`.
+pub(super) fn check_loads(world: &World) -> Result<(), Failure> {
+    let fault = world.get_resource().and_then(Pack::fault);
+    fault.map_or(Ok(()), |fault| Err(Failure::in_file("the level's temporary file", fault)))
 }
 
 /// The arena sets aside room for every character to play the graph's largest tree at once.

@@ -55,9 +55,13 @@ mod windowed {
     use super::ViewArgs;
     use crate::{
         bake::bake,
-        cli::{Failure, dump, model::Model, staging},
+        cli::{
+            Failure, dump,
+            model::Model,
+            output::{Output, cannot_write},
+            staging,
+        },
         import,
-        scene::Pack,
         viewer::{self, Looks, ViewError, Viewer},
     };
 
@@ -68,37 +72,33 @@ mod windowed {
     ) -> Result<(), Failure> {
         // Checked first, so that a bad path does not cost a whole run.
         screenshot.as_deref().map(check_format).transpose()?;
-        screenshot.iter().chain(&args.dump).try_for_each(|path| check_folder(path))?;
+        screenshot.as_deref().map(check_folder).transpose()?;
 
         let (model, looks) = open(&args.model)?;
         let name = model.name.clone();
         looks.warnings.iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from));
         let viewer = Viewer {
             name: name.clone(),
             scene: staging::scene(model, args)?,
             looks,
-            threads: threads.build()?,
+            threads: staging::threads(args)?,
             heap,
             screenshot: screenshot.as_ref().map(|_| args.frames),
         };
+        let dump = args.dump.as_deref().map(Output::create).transpose()?;
         let ending = viewer.run().map_err(|error| match error {
             ViewError::Scene(_) | ViewError::TooMany { .. } => Failure::in_file(&name, error),
             _ => error.into(),
         })?;
 
-        if let Some(fault) = ending.scene.get_resource().and_then(Pack::fault) {
-            return Err(Failure::in_file("the level's temporary file", fault));
-        }
+        staging::check_loads(&ending.scene)?;
         if let Some(path) = screenshot {
             let picture =
-                ending.picture.ok_or_else(|| unwritten(path, "the window was closed first"))?;
-            picture.save(path).map_err(|error| unwritten(path, error))?;
+                ending.picture.ok_or_else(|| cannot_write(path, "the window was closed first"))?;
+            picture.save(path).map_err(|error| cannot_write(path, error))?;
         }
-        if let Some(path) = &args.dump {
-            let written = fs::File::create(path).and_then(|file| dump::write(&ending.scene, file));
-            written.map_err(|error| unwritten(path, error))?;
+        if let Some(dump) = dump {
+            dump.write(|file| dump::write(&ending.scene, file))?;
         }
         if args.json {
             serde_json::to_writer_pretty(&mut *out, &ending.readings).map_err(io::Error::from)?;
@@ -109,7 +109,7 @@ mod windowed {
 
     fn open(path: &Path) -> Result<(Model, Looks), Failure> {
         let mut model = Model::open(path)?;
-        if let Some(looks) = model.name.strip_prefix("builtin:").and_then(viewer::built_in) {
+        if let Some(looks) = model.built_in.map(viewer::built_in) {
             return Ok((model, looks));
         }
         let bytes =
@@ -128,7 +128,7 @@ mod windowed {
     fn check_format(path: &Path) -> Result<(), Failure> {
         match ImageFormat::from_path(path) {
             Ok(ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP) => Ok(()),
-            _ => Err(unwritten(path, "a picture's name must end in .png, .jpg or .webp")),
+            _ => Err(cannot_write(path, "a picture's name must end in .png, .jpg or .webp")),
         }
     }
 
@@ -136,10 +136,6 @@ mod windowed {
         let folder = path.parent().filter(|folder| *folder != Path::new(""));
         fs::metadata(folder.unwrap_or(Path::new(".")))
             .map(drop)
-            .map_err(|error| unwritten(path, error))
-    }
-
-    fn unwritten(path: &Path, cause: impl std::fmt::Display) -> Failure {
-        Failure::in_file(path.display(), format!("cannot be written: {cause}"))
+            .map_err(|error| cannot_write(path, error))
     }
 }

@@ -184,7 +184,7 @@ pub(super) fn evaluate(
         zone!("pose");
         arena.lane().scope(|scratch| {
             let mut poser =
-                Poser::new(&cast.rig, cast.rig.clips(), cast.graph.masks(), cast.level, scratch)
+                Poser::new(&cast.rig, cast.rig.clips(), cast.graph.masks(), cast.simd, scratch)
                     .writing_within(buffer_bytes);
             for (&squad, matrices) in tasks {
                 let characters =

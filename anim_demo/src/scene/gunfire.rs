@@ -66,12 +66,13 @@ impl Gun {
 
 /// Adds pools with room for every gun to fire at once.
 pub(super) fn add_pools(app: &mut App, characters: usize) {
-    let bullets = PoolSettings { spawn_capacity: characters, ..(4 * characters).into() };
+    let bullets =
+        PoolSettings { spawn_capacity: characters, ..PoolSettings::with_capacity(4 * characters) };
     let sparks = SPARKS_PER_HIT * (characters / 2 + 8);
     let sparks = PoolSettings {
         when_full: WhenFull::ReplaceOldest,
         spawn_capacity: sparks,
-        ..sparks.into()
+        ..PoolSettings::with_capacity(sparks)
     };
     app.add_plugins((
         PoolPlugin::<Bullet>::new(bullets),

@@ -3,10 +3,7 @@
 
 use std::io;
 
-use anim_demo_assets::{
-    CREATURE, CREATURE_GRAPH, CREATURE_SPEEDS, GroundSpeeds, HUMANOID, HUMANOID_GRAPH,
-    HUMANOID_SPEEDS,
-};
+use anim_demo_assets::{BUILT_IN, BuiltIn, GroundSpeeds};
 use bevy_ecs::prelude::*;
 use bevy_frame_memory::prelude::*;
 use glam::{Affine3A, Vec2, Vec3};
@@ -79,18 +76,16 @@ struct Embodied {
 impl Hero {
     /// Bakes both forms, and writes their clips to `pack`. The crowd's characters are `size` wide.
     pub(super) fn new(pack: &mut Pack, size: f32) -> io::Result<Self> {
-        let mut form = |name, bytes, graph: &str, speeds| {
-            let mut rig = bake(&load_bytes(name, bytes).expect("a built-in rig loads"))
+        let form = |BuiltIn { name, model, graph, speeds }| {
+            let mut rig = bake(&load_bytes(name, model).expect("a built-in rig loads"))
                 .expect("a built-in rig bakes");
             let graph = GraphFile::from_bytes(name, graph.as_bytes(), &rig)
                 .expect("a built-in graph is valid")
                 .graph;
             io::Result::Ok(Form { name, clips: pack.add(&rig.take_clips())?, rig, graph, speeds })
         };
-        let forms = [
-            form("humanoid", HUMANOID, HUMANOID_GRAPH, HUMANOID_SPEEDS)?,
-            form("creature", CREATURE, CREATURE_GRAPH, CREATURE_SPEEDS)?,
-        ];
+        let [first, second] = BUILT_IN.map(form);
+        let forms = [first?, second?];
         Ok(Self {
             orders: Orders { gait: 2.0, action: 0, gesture: 0 },
             scale: size / forms[0].rig.skeleton.size,
@@ -217,7 +212,7 @@ pub(super) fn animate(
             transform: Affine3A::from_scale(Vec3::splat(*scale)) * hero.placement().transform(),
             tree: &tree,
         };
-        Poser::new(rig, clips, graph.masks(), cast.level, scratch)
+        Poser::new(rig, clips, graph.masks(), cast.simd, scratch)
             .pose(&[character], buffer.append(rig.skeleton.joint_count()));
     });
 }

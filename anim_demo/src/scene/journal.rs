@@ -29,7 +29,7 @@ impl Journal {
 
 pub(super) fn plugin(app: &mut App) {
     // Looking for empty pages uses the heap, and the notes never fill more than a few.
-    app.add_plugins(SlabPlugin { trim: Trim::Never })
+    app.add_plugins(SlabPlugin::new(Trim::Never))
         .insert_resource(Journal { notes: VecDeque::with_capacity(NOTES_KEPT), loads: 0 })
         .add_systems(PostUpdate, write.run_if(|pack: Res<Pack>| pack.is_busy()));
 }

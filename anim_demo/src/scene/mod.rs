@@ -14,6 +14,7 @@ mod level;
 mod pack;
 mod setup;
 mod tasks;
+mod usage;
 mod wander;
 
 use std::sync::Arc;
@@ -21,7 +22,10 @@ use std::sync::Arc;
 use bevy_ecs::{prelude::*, schedule::ScheduleLabel};
 use glam::{Affine3A, Mat3A, Vec2, Vec3A};
 
-use crate::{graph::Graph, rig::Rig};
+use crate::{
+    graph::{Graph, Habits},
+    rig::Rig,
+};
 pub use animate::{BlendTrees, SkinningBuffer, Squad};
 pub use camera::{Camera, Visible};
 pub use gunfire::{Bullet, Spark};
@@ -30,7 +34,7 @@ pub use journal::Journal;
 pub use level::{Level, LoadedTile};
 pub use pack::Pack;
 pub use setup::SceneError;
-pub use wander::Habits;
+pub use usage::{PoolUse, StreamingUse};
 
 /// The fixed step, in seconds.
 pub const STEP: f32 = 1.0 / 60.0;
@@ -64,13 +68,13 @@ pub struct Cast {
     /// Its states.
     pub graph: Arc<Graph>,
     /// The SIMD instructions to pose it with.
-    pub level: fearless_simd::Level,
+    pub simd: fearless_simd::Level,
 }
 
 impl Cast {
     /// A cast that uses the best instructions that this processor has.
     pub fn new(rig: Rig, graph: Graph) -> Self {
-        Self { rig: Arc::new(rig), graph: Arc::new(graph), level: fearless_simd::Level::new() }
+        Self { rig: Arc::new(rig), graph: Arc::new(graph), simd: fearless_simd::Level::new() }
     }
 }
 

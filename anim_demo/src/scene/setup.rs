@@ -9,12 +9,12 @@ use fastrand::Rng;
 use glam::Vec2;
 
 use super::{
-    BlendTrees, Camera, Cast, Habits, Hero, Level, Pack, Placement, Repose, Scene, SkinningBuffer,
-    Squad, Visible, animate, camera, gunfire, hero, journal, level, pack, wander,
+    BlendTrees, Camera, Cast, Hero, Level, Pack, Placement, Repose, Scene, SkinningBuffer, Squad,
+    Visible, animate, camera, gunfire, hero, journal, level, pack, wander,
 };
 use crate::{
     blend::SkinMatrix,
-    graph::{Animator, Parameters},
+    graph::{Animator, Habits, Parameters},
 };
 
 /// The most that the skinning buffer may take.
@@ -56,19 +56,17 @@ impl Scene {
 
         let (mut app, rng, square) =
             (App::new(), &mut Rng::with_seed(seed), Square::new(characters, size));
-        app.add_plugins(
-            FrameMemoryPlugin::default().with_settings(arena_settings(&cast, characters)),
-        )
-        .init_resource::<Visible>()
-        .init_resource::<BlendTrees>()
-        .add_systems(
-            Update,
-            (camera::cull, animate::advance, animate::build_trees, animate::evaluate).chain(),
-        )
-        .add_systems(
-            Repose,
-            (reset_arena, camera::cull, animate::build_trees, animate::evaluate).chain(),
-        );
+        app.add_plugins(FrameMemoryPlugin::new(arena_settings(&cast, characters)))
+            .init_resource::<Visible>()
+            .init_resource::<BlendTrees>()
+            .add_systems(
+                Update,
+                (camera::cull, animate::advance, animate::build_trees, animate::evaluate).chain(),
+            )
+            .add_systems(
+                Repose,
+                (reset_arena, camera::cull, animate::build_trees, animate::evaluate).chain(),
+            );
 
         let character = |index, rng: &mut Rng| {
             let placement = Placement {

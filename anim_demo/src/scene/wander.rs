@@ -6,8 +6,7 @@ use bevy_frame_memory::zone;
 use fastrand::Rng;
 
 use super::{Cast, LIGHT_TASK, Placement, STEP, gunfire::Gun, tasks::share};
-pub use crate::graph::Habits;
-use crate::graph::{Animator, Driver, Parameters};
+use crate::graph::{Animator, Driver, Habits, Parameters};
 
 /// In radians a second.
 const FASTEST_TURN: f32 = 1.2;

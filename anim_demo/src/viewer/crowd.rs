@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use anim_demo_assets::BUILT_IN;
 use bevy::{
     camera::{primitives::Aabb, visibility::NoAutoAabb},
     light::NotShadowCaster,
@@ -12,7 +13,7 @@ use bevy::{
 use bevy_frame_memory::FrameArena;
 
 use super::{
-    BUILT_IN, Looks, Phase, built_in,
+    Looks, Phase, built_in,
     looks::Part,
     stage::{CHARACTER_SIZE, Stage},
 };
@@ -66,7 +67,7 @@ impl Crowd {
             bind_poses: world.add_asset(Vec::<Mat4>::new()),
             entities: Vec::new(),
         };
-        let forms = BUILT_IN.iter().filter_map(|&(name, _)| Some((name, troupe(built_in(name)?))));
+        let forms = BUILT_IN.into_iter().map(|rig| (rig.name, troupe(built_in(rig))));
         Self { hero_forms: forms.collect(), extras: troupe(looks) }
     }
 }

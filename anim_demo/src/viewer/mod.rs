@@ -20,7 +20,7 @@ mod window;
 
 use std::sync::mpsc;
 
-use anim_demo_assets::{CREATURE, HUMANOID};
+use anim_demo_assets::BuiltIn;
 use bevy::{prelude::*, window::ExitSystems};
 use bevy_frame_memory::CountingAllocator;
 
@@ -28,9 +28,6 @@ use crate::scene::{Scene, SceneError};
 pub use looks::{Looks, LooksError};
 pub use readings::Readings;
 use stage::Stage;
-
-/// The hero's forms, by the names that the scene gives them.
-const BUILT_IN: [(&str, &[u8]); 2] = [("humanoid", HUMANOID), ("creature", CREATURE)];
 
 /// What to show.
 pub struct Viewer {
@@ -87,10 +84,9 @@ pub enum ViewError {
     Stopped,
 }
 
-/// The looks of the built-in rig with this name: `humanoid` or `creature`.
-pub fn built_in(name: &str) -> Option<Looks> {
-    let (_, bytes) = BUILT_IN.into_iter().find(|(known, _)| *known == name)?;
-    Some(Looks::read(bytes, None).expect("a built-in rig can be drawn"))
+/// The looks of a built-in rig.
+pub fn built_in(rig: BuiltIn) -> Looks {
+    Looks::read(rig.model, None).expect("a built-in rig can be drawn")
 }
 
 /// The parts of a displayed frame, in order.

@@ -6,9 +6,10 @@ use indicatif::{BinaryBytes, HumanCount};
 use super::{
     Phase, Readings,
     controls::HELP,
-    readings::{self, Occupancy},
+    readings,
     stage::{HISTORY, Stage},
 };
+use crate::scene::PoolUse;
 
 const INK: Color = Color::srgb(0.95, 0.96, 0.98);
 const FAINT: Color = Color::srgb(0.66, 0.72, 0.8);
@@ -169,7 +170,7 @@ fn bytes(bytes: usize) -> String {
     BinaryBytes(bytes as u64).to_string()
 }
 
-fn occupancy(pool: Occupancy) -> String {
+fn occupancy(pool: PoolUse) -> String {
     format!("{} of {}", count(pool.live), count(pool.capacity))
 }
 

@@ -1,11 +1,11 @@
 //! The figures that the overlay shows.
 
 use bevy::prelude::*;
-use bevy_frame_memory::{FrameArena, Handles, NoHandles, Pool, PoolKind, StreamingHeap};
+use bevy_frame_memory::{FrameArena, ParticlePool, Pool};
 use serde::Serialize;
 
 use super::{Phase, orbit::Orbit, screenshot::Settled, skinning::RenderArenaBytes, stage::Stage};
-use crate::scene::{Bullet, Hero, Level, SkinningBuffer, Spark};
+use crate::scene::{Bullet, Hero, PoolUse, SkinningBuffer, Spark, StreamingUse};
 
 /// The steps whose median time is shown, so that it holds still enough to read.
 const STEPS_TIMED: usize = 30;
@@ -25,27 +25,12 @@ pub struct Readings {
     pub(super) arena_bytes: usize,
     pub(super) arena_peak_bytes: usize,
     pub(super) render_arena_bytes: usize,
-    pub(super) bullets: Occupancy,
-    pub(super) particles: Occupancy,
-    pub(super) streaming: Streaming,
+    pub(super) bullets: PoolUse,
+    pub(super) particles: PoolUse,
+    pub(super) streaming: StreamingUse,
     pub(super) hero: Option<HeroState>,
     mesh_entities: usize,
     eye: [f32; 3],
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(super) struct Occupancy {
-    pub live: usize,
-    pub peak: usize,
-    pub capacity: usize,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(super) struct Streaming {
-    pub tiles: usize,
-    pub level_bytes: usize,
-    pub character_bytes: usize,
-    pub capacity_bytes: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -90,9 +75,9 @@ pub(super) fn take(
         arena_bytes: last.arena_bytes,
         arena_peak_bytes: world.resource::<FrameArena>().stats().peak,
         render_arena_bytes: render_arena.get(),
-        bullets: occupancy::<Bullet, Handles>(world),
-        particles: occupancy::<Spark, NoHandles>(world),
-        streaming: streaming(world).unwrap_or_default(),
+        bullets: world.get_resource::<Pool<Bullet>>().map(PoolUse::of).unwrap_or_default(),
+        particles: world.get_resource::<ParticlePool<Spark>>().map(PoolUse::of).unwrap_or_default(),
+        streaming: StreamingUse::of(world).unwrap_or_default(),
         hero: world.get_resource().and_then(|hero: &Hero| {
             let states = hero.states().map(str::to_owned).collect();
             Some(HeroState { form: hero.form()?, gait: hero.orders.gait, states })
@@ -100,19 +85,4 @@ pub(super) fn take(
         mesh_entities: meshes.count(),
         eye: orbit.transform().translation.into(),
     };
-}
-
-fn occupancy<T: Send + Sync + 'static, K: PoolKind>(world: &World) -> Occupancy {
-    let stats = world.get_resource::<Pool<T, K>>().map(Pool::stats).unwrap_or_default();
-    Occupancy { live: stats.len, peak: stats.peak_len, capacity: stats.capacity }
-}
-
-fn streaming(world: &World) -> Option<Streaming> {
-    let heap = world.get_resource::<StreamingHeap>()?.stats();
-    Some(Streaming {
-        tiles: world.resource::<Level>().loaded_tiles(),
-        level_bytes: heap.level.used,
-        character_bytes: heap.character.used,
-        capacity_bytes: heap.used + heap.free,
-    })
 }

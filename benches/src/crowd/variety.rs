@@ -124,16 +124,16 @@ fn deep_fades(clips: usize) -> String {
 /// What a processor without AVX2 gets.
 pub fn instructions(workload: &Workload) -> Vec<Row> {
     let cast = workload.cast();
-    let at = |level| Running::new(Cast { level, ..cast.clone() }, CHARACTERS, 1).contender();
-    let mut race = Race::new(Unit::MILLISECONDS, at(cast.level)).against(
+    let at = |simd| Running::new(Cast { simd, ..cast.clone() }, CHARACTERS, 1).contender();
+    let mut race = Race::new(Unit::MILLISECONDS, at(cast.simd)).against(
         "ours, with the baseline instructions",
         None,
         at(Level::baseline()),
     );
     #[cfg(target_arch = "x86_64")]
     for (name, level) in [
-        ("ours, with SSE4.2", cast.level.as_sse4_2().map(Level::Sse4_2)),
-        ("ours, with AVX2", cast.level.as_avx2().map(Level::Avx2)),
+        ("ours, with SSE4.2", cast.simd.as_sse4_2().map(Level::Sse4_2)),
+        ("ours, with AVX2", cast.simd.as_avx2().map(Level::Avx2)),
     ] {
         if let Some(level) = level {
             race = race.against(name, None, at(level));

@@ -95,7 +95,10 @@ pub fn removed_as_batch(shuffled: bool) -> Vec<Row> {
 }
 
 pub fn batch() -> Vec<Row> {
-    let mut pool = Pool::new(PoolSettings { clear_each_frame: true, ..(COUNT as usize).into() });
+    let mut pool = Pool::new(PoolSettings {
+        clear_each_frame: true,
+        ..PoolSettings::with_capacity(COUNT as usize)
+    });
     let ours = timed(move || {
         pool.insert_batch((0..COUNT).map(Bullet::new)).expect("they fit");
         black_box(&mut pool).end_frame();

@@ -11,7 +11,7 @@ use std::{
 
 use bevy_app::prelude::*;
 use bevy_ecs::{prelude::*, schedule::SingleThreadedExecutor};
-use bevy_frame_memory::{StreamSettings, prelude::*};
+use bevy_frame_memory::prelude::*;
 
 use super::{
     LevelFile,

@@ -1,12 +1,6 @@
 //! Invariant: `Frame` has exactly the access of `Res<FrameArena>`, to which it leaves everything.
 
-use std::{
-    borrow::Cow,
-    collections::BTreeSet,
-    fmt,
-    ops::Deref,
-    sync::{Mutex, PoisonError},
-};
+use std::{borrow::Cow, collections::BTreeSet, fmt, ops::Deref, sync::Mutex};
 
 use bevy_ecs::{
     change_detection::Tick,
@@ -17,7 +11,7 @@ use bevy_ecs::{
     world::unsafe_world_cell::UnsafeWorldCell,
 };
 
-use crate::{ArenaLabel, FrameArena, Lane, MainFrame, User};
+use crate::{ArenaLabel, FrameArena, Lane, MainFrame, User, sync::lock};
 
 /// A system's own [`Lane`] in the [`FrameArena`], which it dereferences to.
 ///
@@ -80,7 +74,7 @@ fn name_of(system: &SystemMeta) -> &'static str {
     match system.name().clone().into() {
         Cow::Borrowed(name) => name,
         Cow::Owned(name) => {
-            let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut kept = lock(&KEPT);
             let name = kept.get(&*name).copied().unwrap_or_else(|| name.leak());
             kept.insert(name);
             name

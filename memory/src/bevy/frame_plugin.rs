@@ -54,6 +54,11 @@ impl Default for FrameMemoryPlugin {
 }
 
 impl FrameMemoryPlugin {
+    /// The [default](Self::default) arena, with these settings.
+    pub fn new(settings: FrameSettings) -> Self {
+        Self::default().with_settings(settings)
+    }
+
     /// The arena of `Frame<FixedStep>`, which is reset just before each fixed-step tick.
     pub fn fixed_step() -> FrameMemoryPlugin<FixedStep> {
         FrameMemoryPlugin::on(Clock::FixedStep)

@@ -24,5 +24,5 @@ pub use frame_plugin::FrameMemoryPlugin;
 pub use meters::Meters;
 pub use pool_plugin::{MergeSpawnsSystems, PoolPlugin};
 pub use schedules::{FixedFrameReset, FrameReset, FrameResetSystems};
-pub use slab_plugin::{SlabPlugin, SlabTrimSystems};
+pub use slab_plugin::SlabPlugin;
 pub use stream_plugin::{StreamingHeapPlugin, StreamingSystems};

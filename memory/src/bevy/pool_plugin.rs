@@ -21,9 +21,10 @@ pub struct MergeSpawnsSystems;
 /// # struct Bullet;
 /// # struct Spark;
 ///
+/// let sparks = PoolSettings { when_full: WhenFull::ReplaceOldest, ..PoolSettings::with_capacity(100_000) };
 /// App::new().add_plugins((
 ///     PoolPlugin::<Bullet>::with_capacity(65_536),
-///     PoolPlugin::<Spark>::new(PoolSettings { when_full: WhenFull::ReplaceOldest, ..100_000.into() }).without_handles(),
+///     PoolPlugin::<Spark>::new(sparks).without_handles(),
 /// ));
 /// ```
 #[derive(Debug)]

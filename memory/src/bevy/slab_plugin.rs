@@ -1,16 +1,11 @@
 //! Inserting a slab, and trimming it between frames.
 
 use bevy_app::prelude::*;
-use bevy_ecs::prelude::*;
 
-use super::Meters;
+use super::{meters::insert_measured, schedules::on_frame_reset};
 use crate::{Slab, Trim};
 
-/// The system in `Last` that calls [`Slab::end_frame`].
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SlabTrimSystems;
-
-/// Inserts a [`Slab`], unless the app has one, and trims it once a frame. Systems allocate through
+/// Inserts a [`Slab`], and calls [`Slab::end_frame`] between frames. Systems allocate through
 /// `Res<Slab>`, so they run in parallel.
 ///
 /// ```
@@ -29,20 +24,18 @@ pub struct SlabTrimSystems;
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SlabPlugin {
-    /// When empty pages go back to the system.
-    pub trim: Trim,
+    trim: Trim,
+}
+
+impl SlabPlugin {
+    /// A slab whose empty pages go back to the system as `trim` says.
+    pub fn new(trim: Trim) -> Self {
+        Self { trim }
+    }
 }
 
 impl Plugin for SlabPlugin {
     fn build(&self, app: &mut App) {
-        app.world_mut().get_resource_or_insert_with(|| Slab::with_trim(self.trim));
-        Meters::add::<Slab>(app.world_mut());
-        app.add_systems(Last, end_frame.in_set(SlabTrimSystems));
-    }
-}
-
-fn end_frame(slab: Option<ResMut<Slab>>) {
-    if let Some(mut slab) = slab {
-        slab.bypass_change_detection().end_frame();
+        on_frame_reset(insert_measured(app, Slab::with_trim(self.trim)), Slab::end_frame);
     }
 }

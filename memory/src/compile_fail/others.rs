@@ -1,7 +1,7 @@
 //! Escapes from the allocators other than the frame arena. Their own docs have a few more.
 
 mod scratch_stack {
-    misuses_of!("let mut stack = ScratchStack::with_capacity(64).unwrap();");
+    misuses_of!("let mut stack = ScratchStack::with_capacity(64);");
 
     refused!(
         a_value_leaves_its_scope,
@@ -169,7 +169,7 @@ mod streaming_heap {
 }
 
 mod stable_vec {
-    misuses_of!("let mut vec = StableVec::with_capacity(2).unwrap();");
+    misuses_of!("let mut vec = StableVec::with_capacity(2);");
 
     refused!(
         a_reference_outlives_its_value,

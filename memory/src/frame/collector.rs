@@ -7,14 +7,16 @@ use std::{
     mem::{MaybeUninit, needs_drop, offset_of},
     ptr::NonNull,
     slice,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
 };
 
 use super::{
     ArenaLabel, FrameArena, FrameMut, FrameRef, Lane, MainFrame,
     thread::{self, OwnCacheLine},
 };
-use crate::{OutOfMemory, Shortage, backing::Backing, error::OrPanic, stack::DropEntry};
+use crate::{
+    OutOfMemory, Shortage, backing::Backing, error::OrPanic, stack::DropEntry, sync::lock,
+};
 
 /// An appender's chunks double in size between these bounds, in bytes.
 const FIRST_CHUNK: usize = 256;
@@ -125,7 +127,7 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
     }
 
     fn first(&self, list: usize) -> MutexGuard<'_, Link<T, L>> {
-        self.lists[list].lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.lists[list])
     }
 }
 

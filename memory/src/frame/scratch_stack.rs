@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     ArenaStats, Measured, OutOfMemory, PageSettings, User,
+    error::OrPanic,
     stats::tracy::{Ledger, Plots},
 };
 
@@ -17,20 +18,29 @@ use crate::{
 /// ```
 /// use bevy_frame_memory::ScratchStack;
 ///
-/// let mut stack = ScratchStack::with_capacity(1 << 30)?;
+/// let mut stack = ScratchStack::with_capacity(1 << 30);
 /// let median = stack.scope(|scratch| {
 ///     let sorted = scratch.alloc_slice(&[9, 1, 5]);
 ///     sorted.sort_unstable();
 ///     sorted[1]
 /// });
 /// assert_eq!(median, 5);
-/// # Ok::<(), bevy_frame_memory::OutOfMemory>(())
 /// ```
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
 pub struct ScratchStack(Supply, Plots);
 
 impl ScratchStack {
     /// A stack of at most `bytes`, with the default settings.
-    pub fn with_capacity(bytes: usize) -> Result<Self, OutOfMemory> {
+    ///
+    /// # Panics
+    /// If the system refuses the address space.
+    #[track_caller]
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self::try_with_capacity(bytes).or_panic()
+    }
+
+    /// [`Self::with_capacity`], returning an error.
+    pub fn try_with_capacity(bytes: usize) -> Result<Self, OutOfMemory> {
         Self::new(bytes, PageSettings::default())
     }
 

@@ -9,6 +9,7 @@ use super::buffer::Buffer;
 use crate::{
     ArenaVec, Counters, OutOfMemory, Shortage,
     backing::{Backing, impl_allocator},
+    error::OrPanic,
     stats::deref_to_counters,
 };
 
@@ -89,6 +90,22 @@ impl<'b> InlineArena<'b> {
         ArenaVec::new(self)
     }
 
+    /// An empty vector with room for `capacity` elements.
+    #[inline]
+    #[track_caller]
+    pub fn vec_with_capacity<T>(&self, capacity: usize) -> ArenaVec<'_, T, Self> {
+        self.try_vec_with_capacity(capacity).or_panic()
+    }
+
+    /// [`Self::vec_with_capacity`], returning an error when memory runs out.
+    #[inline]
+    pub fn try_vec_with_capacity<T>(
+        &self,
+        capacity: usize,
+    ) -> Result<ArenaVec<'_, T, Self>, OutOfMemory> {
+        ArenaVec::with_capacity(self, capacity)
+    }
+
     /// The counters.
     pub fn stats(&self) -> InlineStats {
         let (stats, used, size) = (self.stats.get(), self.buffer.used(), self.buffer.capacity());
@@ -163,7 +180,7 @@ unsafe impl Backing for InlineArena<'_> {
 
     #[cold]
     fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        let (allocator, setting) = ("InlineArena", "buffer.len()");
+        let (allocator, setting) = ("the inline arena", "buffer.len()");
         OutOfMemory { requested, used: self.buffer.used(), shortage, allocator, setting }
     }
 }

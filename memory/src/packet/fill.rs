@@ -73,7 +73,13 @@ impl Fill {
 }
 
 pub(super) fn out_of_memory(requested: usize, used: usize, shortage: Shortage) -> OutOfMemory {
-    OutOfMemory { requested, used, shortage, allocator: "Packet", setting: "Packet::with_capacity" }
+    OutOfMemory {
+        requested,
+        used,
+        shortage,
+        allocator: "the packet",
+        setting: "Packet::with_capacity",
+    }
 }
 
 /// Both ends in one word, so that a thread claims its bytes and its entry in one step.

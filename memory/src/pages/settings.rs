@@ -8,7 +8,7 @@ pub struct PageSettings {
     /// When idle pages go back to the system.
     pub trim: Trim,
     /// Makes the whole capacity resident at start-up, so that no later use waits for a page fault.
-    /// It is then never trimmed.
+    /// It is then never trimmed, except by `trim()`.
     pub prefault: bool,
     /// Asks for 2 MB pages, which are quicker to fault in and to scan. Memory then comes and goes in
     /// steps of that size. Only Linux offers them; elsewhere this does nothing.

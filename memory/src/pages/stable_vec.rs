@@ -20,11 +20,10 @@ use crate::{OutOfMemory, Shortage, error::OrPanic, poison};
 /// ```
 /// use bevy_frame_memory::StableVec;
 ///
-/// let mut ids = StableVec::with_capacity(100_000_000)?;
+/// let mut ids = StableVec::with_capacity(100_000_000);
 /// let first: *const u32 = ids.push(0);
 /// ids.extend(1..100_000);
 /// assert_eq!(first, ids.as_ptr());
-/// # Ok::<(), bevy_frame_memory::OutOfMemory>(())
 /// ```
 pub struct StableVec<T> {
     pages: Pages,
@@ -39,7 +38,16 @@ pub struct StableVec<T> {
 
 impl<T> StableVec<T> {
     /// An array of at most `capacity` values, with the default settings.
-    pub fn with_capacity(capacity: usize) -> Result<Self, OutOfMemory> {
+    ///
+    /// # Panics
+    /// If the system refuses the address space.
+    #[track_caller]
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self::try_with_capacity(capacity).or_panic()
+    }
+
+    /// [`Self::with_capacity`], returning an error.
+    pub fn try_with_capacity(capacity: usize) -> Result<Self, OutOfMemory> {
         Self::new(capacity, PageSettings::default())
     }
 
@@ -134,7 +142,7 @@ impl<T> StableVec<T> {
     }
 
     /// Trims as the policy says. Call it once a frame.
-    pub fn update(&mut self) {
+    pub fn end_frame(&mut self) {
         let peak = mem::take(&mut self.frame_peak).max(self.len);
         let kept = self.recent.observe(peak, Instant::now());
         self.keep(kept);
@@ -168,7 +176,7 @@ impl<T> StableVec<T> {
 }
 
 fn out_of_memory(requested: usize, used: usize, shortage: Shortage) -> OutOfMemory {
-    let (allocator, setting) = ("a stable vector", "StableVec::with_capacity");
+    let (allocator, setting) = ("the stable vector", "StableVec::with_capacity");
     OutOfMemory { requested, used, shortage, allocator, setting }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::TryReserveError;
 
-use super::sizing::{shrink, try_reserve_total};
+use crate::shrink::{shrink, try_reserve_total};
 
 /// A ring of links. The first is the ring's own, between the newest value and the oldest, and the
 /// value at index `i` has link `i + 1`.

@@ -1,23 +1,12 @@
-//! Handles, and the table that keeps them pointing at their values.
+//! The table that keeps handles pointing at their values.
 
-use std::{
-    collections::TryReserveError,
-    fmt,
-    hash::{Hash, Hasher},
-    marker::PhantomData,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+use std::{collections::TryReserveError, marker::PhantomData};
+
+use super::PoolHandle;
+use crate::{
+    shrink::{shrink, try_reserve_total},
+    unique,
 };
-
-use super::sizing::{shrink, try_reserve_total};
-
-/// Names one value of one [`Pool`](crate::Pool), wherever in the pool it moves to.
-///
-/// Once the value is removed, and in any other pool, it is refused for ever. So is the default handle.
-pub struct PoolHandle<T> {
-    key: Key,
-    pool: u64,
-    marker: PhantomData<fn() -> T>,
-}
 
 /// Whether a pool gives out handles: [`Handles`] or [`NoHandles`].
 pub trait PoolKind: Table + Send + Sync + 'static {}
@@ -88,7 +77,7 @@ pub struct Handles {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct Key(u64);
+pub(super) struct Key(u64);
 
 impl Key {
     /// One word, so that a handle is two and stays in registers.
@@ -98,11 +87,11 @@ impl Key {
     }
 
     #[inline]
-    fn slot(self) -> usize {
+    pub fn slot(self) -> usize {
         self.0 as u32 as usize
     }
 
-    fn generation(self) -> u32 {
+    pub fn generation(self) -> u32 {
         (self.0 >> 32) as u32
     }
 
@@ -123,7 +112,7 @@ impl Table for Handles {
     const BYTES: usize = size_of::<Key>() + size_of::<u32>();
 
     fn new() -> Self {
-        Self { pool: next_pool(), keys: Vec::new(), places: Vec::new(), dropped_generation: 0 }
+        Self { pool: unique::next(), keys: Vec::new(), places: Vec::new(), dropped_generation: 0 }
     }
 
     fn grow(&mut self, capacity: usize) -> Result<(), TryReserveError> {
@@ -176,7 +165,7 @@ impl Table for Handles {
     }
 
     fn clear(&mut self) {
-        self.pool = next_pool();
+        self.pool = unique::next();
     }
 
     #[inline(always)]
@@ -202,12 +191,6 @@ impl Table for Handles {
     }
 }
 
-fn next_pool() -> u64 {
-    // Zero is the default handle's.
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Relaxed)
-}
-
 impl Handles {
     /// Where the value of `handle` is, among the first `len`.
     #[inline]
@@ -224,40 +207,6 @@ fn retire(places: &mut Vec<u32>, old: Key, generation: u32) -> Key {
     let slot = u32::try_from(places.len()).expect("using up every slot would take 2^62 inserts");
     places.push(0);
     Key::new(slot, generation)
-}
-
-impl<T> Default for PoolHandle<T> {
-    fn default() -> Self {
-        Self { key: Key::default(), pool: 0, marker: PhantomData }
-    }
-}
-
-impl<T> Clone for PoolHandle<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for PoolHandle<T> {}
-
-impl<T> PartialEq for PoolHandle<T> {
-    fn eq(&self, other: &Self) -> bool {
-        (self.key, self.pool) == (other.key, other.pool)
-    }
-}
-
-impl<T> Eq for PoolHandle<T> {}
-
-impl<T> Hash for PoolHandle<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.key, self.pool).hash(state);
-    }
-}
-
-impl<T> fmt::Debug for PoolHandle<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PoolHandle({}v{} of pool {})", self.key.slot(), self.key.generation(), self.pool)
-    }
 }
 
 #[cfg(test)]

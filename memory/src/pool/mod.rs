@@ -6,6 +6,7 @@
 mod ages;
 mod by_handle;
 mod error;
+mod handle;
 mod keys;
 mod measured;
 #[cfg(feature = "rayon")]
@@ -17,7 +18,8 @@ mod values;
 mod verdicts;
 
 pub use error::PoolFull;
-pub use keys::{Handles, NoHandles, PoolHandle, PoolKind};
+pub use handle::PoolHandle;
+pub use keys::{Handles, NoHandles, PoolKind};
 pub use settings::{PoolSettings, WhenFull};
 pub use spawn::Spawner;
 pub use values::{ParticlePool, Pool};

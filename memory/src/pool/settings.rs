@@ -7,7 +7,8 @@ use crate::Trim;
 /// ```
 /// use bevy_frame_memory::prelude::*;
 ///
-/// let mut decals = Pool::new(PoolSettings { when_full: WhenFull::ReplaceOldest, ..2.into() });
+/// let settings = PoolSettings { when_full: WhenFull::ReplaceOldest, ..PoolSettings::with_capacity(2) };
+/// let mut decals = Pool::new(settings);
 /// decals.insert_batch(['a', 'b', 'c'])?;
 /// assert_eq!(decals.as_slice(), ['b', 'c']);
 /// # Ok::<(), PoolFull<char>>(())
@@ -26,8 +27,9 @@ pub struct PoolSettings {
     pub spawn_capacity: usize,
 }
 
-impl From<usize> for PoolSettings {
-    fn from(capacity: usize) -> Self {
+impl PoolSettings {
+    /// The defaults, for a pool of `capacity` values.
+    pub fn with_capacity(capacity: usize) -> Self {
         Self {
             capacity,
             when_full: WhenFull::default(),
@@ -35,6 +37,12 @@ impl From<usize> for PoolSettings {
             trim: Trim::default(),
             spawn_capacity: 0,
         }
+    }
+}
+
+impl From<usize> for PoolSettings {
+    fn from(capacity: usize) -> Self {
+        Self::with_capacity(capacity)
     }
 }
 

@@ -1,16 +1,14 @@
 //! How a pool grows and shrinks.
-//!
-//! Invariant: only the pages of a vector's spare room are discarded.
 
-use std::{collections::TryReserveError, mem, ptr::NonNull};
+use std::{collections::TryReserveError, mem};
 
 use web_time::Instant;
 
 use super::{Pool, PoolKind, PoolSettings, WhenFull, ages::Ages, verdicts::WORD};
 use crate::{
     Counters, OutOfMemory, PoolStats, Shortage, Trim,
-    pages::{self, RecentPeak},
-    stack::Span,
+    pages::RecentPeak,
+    shrink::{discard_past, shrink, try_reserve_total},
     stats::tracy::{Ledger, Plots},
     zone,
 };
@@ -170,25 +168,4 @@ impl<T, K: PoolKind> Pool<T, K> {
             setting: "PoolSettings::capacity",
         }
     }
-}
-
-pub(super) fn try_reserve_total<T>(
-    vec: &mut Vec<T>,
-    capacity: usize,
-) -> Result<(), TryReserveError> {
-    vec.try_reserve_exact(capacity.saturating_sub(vec.len()))
-}
-
-/// Shrinks `vec`. A global allocator may keep what is freed resident, so the pages are discarded first.
-pub(super) fn shrink<T>(vec: &mut Vec<T>, capacity: usize) {
-    discard_past(vec, capacity);
-    crate::shrink::shrink_to(vec, capacity);
-}
-
-fn discard_past<T>(vec: &mut Vec<T>, kept: usize) {
-    let kept = kept.saturating_sub(vec.len());
-    let Some(spare) = vec.spare_capacity_mut().get_mut(kept..) else { return };
-    let bytes = size_of_val(spare);
-    // SAFETY: nothing else uses the spare room while it is borrowed, and the span ends with this call.
-    pages::discard(&mut unsafe { Span::new(NonNull::from(spare).cast(), bytes) });
 }

@@ -1,19 +1,15 @@
 //! Adding values to a pool that is only borrowed.
 
-use std::{
-    fmt,
-    mem::take,
-    ops::Range,
-    sync::{Mutex, PoisonError},
-};
+use std::{fmt, mem::take, ops::Range, sync::Mutex};
 
 use arrayvec::ArrayVec;
 
-use super::{
-    Pool, PoolKind,
-    sizing::{shrink, try_reserve_total},
+use super::{Pool, PoolKind};
+use crate::{
+    OutOfMemory, Shortage,
+    shrink::{shrink, try_reserve_total},
+    sync::{lock, unpoisoned},
 };
-use crate::{OutOfMemory, Shortage};
 
 /// A spawner takes the lock once for this many values.
 const BATCH: usize = 64;
@@ -44,12 +40,12 @@ impl<T> Default for Spawns<T> {
 
 impl<T> Spawns<T> {
     fn queue(&mut self) -> &mut Queue<T> {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+        unpoisoned(self.0.get_mut())
     }
 
     /// `spawns` runs no user code. What is left in it is dropped after the lock is released.
     fn add(&self, spawns: &mut impl ExactSizeIterator<Item = (u64, T)>) {
-        let queue = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let queue = &mut *lock(&self.0);
         let count = spawns.len();
         if u32::try_from(queue.waiting.len() + count).is_err()
             || queue.waiting.try_reserve(count).is_err()
@@ -112,7 +108,7 @@ impl<T, K: PoolKind> Pool<T, K> {
 
     /// The number of values that wait for [`Self::merge_spawns`].
     pub fn waiting_spawns(&self) -> usize {
-        self.spawns.0.lock().unwrap_or_else(PoisonError::into_inner).waiting.len()
+        lock(&self.spawns.0).waiting.len()
     }
 
     /// Inserts the queued values. Those that the pool refuses are dropped and counted, and their number

@@ -120,7 +120,12 @@ impl<T: Copy + Send> Gather<'_, T> {
     fn full(&self, layout: Layout) -> OutOfMemory {
         let error = self.stack.shortage(layout.size(), Shortage::Limit(self.cursor.capacity()));
         let error = self.stack.count_refusal(error);
-        OutOfMemory { used: self.cursor.used(), allocator: "Gather", setting: "max_len", ..error }
+        OutOfMemory {
+            used: self.cursor.used(),
+            allocator: "the gather",
+            setting: "max_len",
+            ..error
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
     mem::{self, MaybeUninit, needs_drop},
     ptr::NonNull,
     sync::{
-        Mutex, PoisonError,
+        Mutex,
         atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
 };
@@ -24,6 +24,7 @@ use crate::{
     poison,
     stack::{DropEntry, DropList, Span},
     stats::tracy::{Ledger, Plots},
+    sync::{lock, unpoisoned},
     zone,
 };
 
@@ -52,6 +53,7 @@ use crate::{
 /// `&SharedStack` is an `allocator-api2` allocator. Running out through it panics, even in a
 /// collection's own `try_reserve`, and another crate's collection is only as sound as that crate
 /// makes it. [`Self::vec`] has neither drawback.
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
 pub struct SharedStack {
     cursor: SharedCursor,
     layout: Layout,
@@ -114,7 +116,7 @@ impl SharedStack {
         }
         let (entry, value) = self.slot()?.write((MaybeUninit::<DropEntry>::uninit(), value));
         let mut value = NonNull::from(value);
-        let mut drops = self.drops.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut drops = lock(&self.drops);
         // SAFETY: both stay in place until the list runs, by when the reference has ended.
         unsafe {
             drops.push(NonNull::from(entry).cast(), NonNull::slice_from_raw_parts(value, 1));
@@ -162,6 +164,22 @@ impl SharedStack {
         ArenaVec::new(self)
     }
 
+    /// An empty vector with room for `capacity` elements.
+    #[inline]
+    #[track_caller]
+    pub fn vec_with_capacity<T>(&self, capacity: usize) -> ArenaVec<'_, T, Self> {
+        self.try_vec_with_capacity(capacity).or_panic()
+    }
+
+    /// [`Self::vec_with_capacity`], returning an error when memory runs out.
+    #[inline]
+    pub fn try_vec_with_capacity<T>(
+        &self,
+        capacity: usize,
+    ) -> Result<ArenaVec<'_, T, Self>, OutOfMemory> {
+        ArenaVec::with_capacity(self, capacity)
+    }
+
     /// Drops every value, and frees every byte. If a destructor panics, so does this, once it has finished.
     pub fn reset(&mut self) {
         zone!("memory: reset shared stack");
@@ -183,7 +201,7 @@ impl SharedStack {
     }
 
     fn take_drops(&mut self) -> DropList {
-        mem::take(self.drops.get_mut().unwrap_or_else(PoisonError::into_inner))
+        mem::take(unpoisoned(self.drops.get_mut()))
     }
 
     /// The counters. `used` and `peak` are exact, and `limit` is the capacity.
@@ -217,7 +235,7 @@ impl SharedStack {
 }
 
 fn out_of_memory(requested: usize, used: usize, shortage: Shortage) -> OutOfMemory {
-    let (allocator, setting) = ("SharedStack", "SharedStack::with_capacity");
+    let (allocator, setting) = ("the shared stack", "SharedStack::with_capacity");
     OutOfMemory { requested, used, shortage, allocator, setting }
 }
 

@@ -23,6 +23,7 @@ use super::{
 use crate::{
     ArenaVec, Counters, Measured, OutOfMemory, Shortage, Trim,
     backing::{Backing, impl_allocator},
+    error::OrPanic,
     poison,
     stats::tracy::Plots,
     zone,
@@ -85,6 +86,22 @@ impl Slab {
     #[inline]
     pub fn vec<T>(&self) -> ArenaVec<'_, T, Self> {
         ArenaVec::new(self)
+    }
+
+    /// An empty vector with room for `capacity` elements.
+    #[inline]
+    #[track_caller]
+    pub fn vec_with_capacity<T>(&self, capacity: usize) -> ArenaVec<'_, T, Self> {
+        self.try_vec_with_capacity(capacity).or_panic()
+    }
+
+    /// [`Self::vec_with_capacity`], returning an error when memory runs out.
+    #[inline]
+    pub fn try_vec_with_capacity<T>(
+        &self,
+        capacity: usize,
+    ) -> Result<ArenaVec<'_, T, Self>, OutOfMemory> {
+        ArenaVec::with_capacity(self, capacity)
     }
 
     /// The use and peak of each class, and the memory held.
@@ -155,7 +172,13 @@ unsafe impl Backing for Slab {
 
     #[cold]
     fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        OutOfMemory { requested, used: self.stats().used, shortage, allocator: "Slab", setting: "" }
+        OutOfMemory {
+            requested,
+            used: self.stats().used,
+            shortage,
+            allocator: "the slab",
+            setting: "",
+        }
     }
 
     #[cold]

@@ -121,6 +121,23 @@ impl Slab {
         self.try_boxed_from_fn(items.len(), |index| items[index].clone())
     }
 
+    /// A slice of `len` clones of `value`.
+    #[inline]
+    #[track_caller]
+    pub fn boxed_filled<T: Clone>(&self, len: usize, value: T) -> SlabBox<[T]> {
+        self.try_boxed_filled(len, value).or_panic()
+    }
+
+    /// [`Self::boxed_filled`], or an error.
+    #[inline]
+    pub fn try_boxed_filled<T: Clone>(
+        &self,
+        len: usize,
+        value: T,
+    ) -> Result<SlabBox<[T]>, OutOfMemory> {
+        self.try_boxed_from_fn(len, |_| value.clone())
+    }
+
     /// Copies a string into the slab.
     #[inline]
     #[track_caller]

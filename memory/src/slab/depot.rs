@@ -3,10 +3,7 @@
 //! Invariant: every block is in exactly one place: in use, in a cache, or in its stock. The segments
 //! are released only once the slab is gone and every block is in its stock.
 
-use std::{
-    iter,
-    sync::{Arc, PoisonError},
-};
+use std::{iter, sync::Arc};
 
 use web_time::Instant;
 
@@ -18,7 +15,7 @@ use super::{
     stock::Stock,
     sync::{Mutex, MutexGuard},
 };
-use crate::{Counters, Measured, Trim, stats::tracy::Ledger};
+use crate::{Counters, Measured, Trim, stats::tracy::Ledger, sync::unpoisoned};
 
 pub(super) struct Depot(Mutex<Shelves>);
 
@@ -53,7 +50,7 @@ impl Depot {
 
     pub fn lock(&self) -> MutexGuard<'_, Shelves> {
         // No code of the user's runs under the lock.
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        unpoisoned(self.0.lock())
     }
 
     /// Takes a block, and refills the caller's empty bin if it has a cache.

@@ -15,7 +15,7 @@ pub struct ArenaStats {
     pub counters: Counters,
     /// The most that this frame has needed so far. Unlike `used`, it includes scratch that has been rewound.
     pub frame_peak: usize,
-    /// Taken from the global allocator, including pages that are not resident.
+    /// The size of its blocks, including pages that are not resident.
     pub reserved: usize,
     /// Frames that ended having passed the soft budget.
     pub overruns: u64,

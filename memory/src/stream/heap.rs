@@ -239,7 +239,8 @@ impl StreamingHeap {
     }
 
     /// Does a frame's upkeep: collects the loads that have stopped, compacts within the budget, and
-    /// trims. Returns each load that has finished since the last call. It neither waits nor allocates.
+    /// trims. Returns each load that has finished since the last call. It does not allocate, or wait
+    /// for a loading thread. Where there are no threads, it reads one chunk itself.
     pub fn update(&mut self) -> impl ExactSizeIterator<Item = LoadFinished> + '_ {
         zone!("memory: update stream");
         self.plot();

@@ -5,10 +5,11 @@ use std::{
     fmt,
     hash::{Hash, Hasher},
     marker::PhantomData,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use bytemuck::Pod;
+
+use crate::unique;
 
 /// Names one segment, heap or moment among all that the process will ever have. Later ones are greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,8 +19,7 @@ impl Id {
     const NEVER: Self = Self(0);
 
     pub fn next() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Relaxed))
+        Self(unique::next())
     }
 }
 

@@ -125,7 +125,7 @@ mod pages {
 
     #[test]
     fn the_librarys_commits_and_decommits_are_among_the_calls_that_fail() {
-        let mut bytes = bevy_frame_memory::StableVec::<u8>::with_capacity(1).unwrap();
+        let mut bytes = bevy_frame_memory::StableVec::<u8>::with_capacity(1);
         super::FAILING.set((0, usize::MAX));
         assert!(super::exposed(|| bytes.try_reserve(1)).is_err());
         bytes.try_reserve(1).unwrap();

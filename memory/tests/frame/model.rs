@@ -2,7 +2,7 @@
 
 use std::alloc::Layout;
 
-use bevy_frame_memory::{PageSettings, ScratchStack, allocator_api2::alloc::Allocator, prelude::*};
+use bevy_frame_memory::{ScratchStack, allocator_api2::alloc::Allocator, prelude::*};
 use fastrand::Rng;
 
 use crate::support::*;

@@ -172,3 +172,15 @@ fn a_removal_moves_one_other_value_and_calls_no_allocator_at_any_population() {
         assert!(moved.eq([(1, &(population - 1))]));
     }
 }
+
+#[test]
+fn each_value_is_changed_beside_its_own_handle_after_a_removal_has_moved_it() {
+    let mut pool = Pool::with_capacity(3);
+    let handles = [0, 1, 2].map(|id| pool.insert(id).unwrap());
+    pool.remove(handles[0]);
+    for (handle, id) in pool.iter_mut_with_handles() {
+        assert_eq!(handle, handles[*id]);
+        *id += 10;
+    }
+    assert_eq!(handles.map(|handle| pool.get(handle).copied()), [None, Some(11), Some(12)]);
+}

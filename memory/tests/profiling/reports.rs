@@ -94,3 +94,17 @@ fn every_plugin_is_in_the_report_under_a_path_of_its_own() {
     let pools = ["pool/Bullet", "particles/Bullet", "pool/Bullet #2"];
     assert_eq!(paths, [&arenas[..], &pools, &["slab"]].concat());
 }
+
+#[cfg(feature = "bevy")]
+#[test]
+fn stacks_that_are_inserted_as_resources_can_be_added_to_the_report() {
+    use bevy_frame_memory::{Meters, ScratchStack, SharedStack};
+
+    let mut world = bevy_ecs::world::World::new();
+    world.insert_resource(SharedStack::with_capacity(64));
+    world.insert_resource(ScratchStack::with_capacity(1 << 20));
+    Meters::add::<SharedStack>(&mut world);
+    Meters::add::<ScratchStack>(&mut world);
+    let paths: Vec<_> = Meters::iter(&world).map(|(path, _)| path).collect();
+    assert_eq!(paths, ["shared_stack", "scratch_stack"]);
+}

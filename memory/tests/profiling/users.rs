@@ -64,7 +64,7 @@ fn passing_a_budget_warns_once_and_names_the_three_largest_users() {
 
     let settings = FrameSettings { budget: Some(123_456), ..Default::default() };
     let mut app = App::new();
-    app.add_plugins(FrameMemoryPlugin::default().with_settings(settings))
+    app.add_plugins(FrameMemoryPlugin::new(settings))
         .add_systems(Update, (take::<6400>, take::<128_000>, take::<32_000>, take::<64_000>));
     (0..5).for_each(|_| app.update());
 

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::{collections::HashSet, marker::PhantomPinned};
 
 use bevy_frame_memory::{Shortage, allocator_api2::boxed::Box as BoxIn, prelude::*};
 use static_assertions::assert_eq_size;
@@ -77,7 +77,7 @@ fn an_impossible_request_is_an_error_or_a_panic_with_the_same_message() {
     let slab = Slab::default();
     for len in [usize::MAX, isize::MAX as usize / 2] {
         let error = slab.try_boxed_from_fn(len, |_| 0_u16).unwrap_err();
-        assert_eq!((error.shortage, error.allocator), (Shortage::Overflow, "Slab"));
+        assert_eq!((error.shortage, error.allocator), (Shortage::Overflow, "the slab"));
         assert_eq!(panic_message(|| slab.boxed_from_fn(len, |_| 0_u16)), error.to_string());
     }
 }
@@ -124,4 +124,23 @@ fn a_large_allocation_is_freed_through_a_pointer_to_its_value() {
     let slab = Slab::default();
     drop(BoxIn::new_in([0_u8; 4096], &slab));
     assert_eq!(slab.stats().large.used, 0);
+}
+
+#[test]
+fn a_pinned_value_stays_in_place_until_it_is_dropped_even_without_its_slab() {
+    let (slab, log) = (Slab::default(), DropLog::default());
+    let boxed = slab.boxed((log.token(1), PhantomPinned));
+    let address = &raw const *boxed;
+    let pinned = SlabBox::into_pin(boxed);
+    drop(slab);
+    assert_eq!((&raw const *pinned, pinned.0.id, log.take()), (address, 1, vec![]));
+    drop(pinned);
+    assert_eq!(log.take(), [1]);
+}
+
+#[test]
+fn a_filled_slice_has_a_clone_in_each_place() {
+    let slab = Slab::default();
+    assert_eq!(*slab.boxed_filled(3, String::from("ogre")), ["ogre"; 3]);
+    assert_eq!(slab.try_boxed_filled(usize::MAX, 0_u32).unwrap_err().shortage, Shortage::Overflow);
 }

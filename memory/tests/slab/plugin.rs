@@ -7,7 +7,7 @@ struct Path(SlabBox<[u32]>);
 
 fn app_with_paths() -> App {
     let mut app = App::new();
-    app.add_plugins(SlabPlugin { trim: Trim::AtOnce });
+    app.add_plugins(SlabPlugin::new(Trim::AtOnce));
     app.add_systems(Startup, |slab: Res<Slab>, mut commands: Commands| {
         (0..1000).for_each(|_| _ = commands.spawn(Path(slab.boxed_slice(&[7; 64]))));
     });

@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use bevy_frame_memory::{StreamSettings, prelude::*};
+use bevy_frame_memory::prelude::*;
 
 use crate::{
     sources::gated,

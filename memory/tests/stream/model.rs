@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use bevy_frame_memory::{PageSettings, StreamSettings, prelude::*};
+use bevy_frame_memory::prelude::*;
 
 use crate::{sources::noise, support::KB};
 

@@ -10,7 +10,7 @@ use std::{sync::mpsc, thread, time::Duration};
 
 use bevy_app::prelude::*;
 use bevy_ecs::{prelude::*, schedule::SingleThreadedExecutor};
-use bevy_frame_memory::{PageSettings, StreamSettings, prelude::*};
+use bevy_frame_memory::prelude::*;
 use bevy_tasks::{IoTaskPool, TaskPoolBuilder};
 
 use sources::{Reader, TempFile, eventually, gated, noise};

@@ -35,7 +35,13 @@ fn stage() -> Stage {
     let graph = Graph::fixed_blend(&rig, &[(rig.find_clip("Run").unwrap(), 1.0)]).unwrap();
     let scene = Scene { cast: Cast::new(rig, graph), habits: None, characters: 40, seed: 0 };
     let threads = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
-    Stage::new(scene, &built_in("humanoid").unwrap(), threads, &HEAP).unwrap()
+    Stage::new(
+        scene,
+        &built_in(anim_demo_assets::BuiltIn::named("humanoid").unwrap()),
+        threads,
+        &HEAP,
+    )
+    .unwrap()
 }
 
 /// An app whose render thread looks at its poses only once `go` lets it.

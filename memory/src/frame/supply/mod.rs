@@ -8,15 +8,9 @@ mod blocks;
 mod bumps;
 mod free_list;
 mod parking;
+mod source;
 
-use std::{
-    alloc::Layout,
-    mem,
-    sync::{
-        Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
-};
+use std::{mem, sync::Mutex};
 
 use web_time::Instant;
 
@@ -27,20 +21,18 @@ use self::{
 };
 use super::{FrameSettings, Limit};
 use crate::{
-    ArenaStats, Counters, OutOfMemory, PageSettings, Share, Shortage, User,
-    stack::{DropList, Span, padding},
+    ArenaStats, Counters, OutOfMemory, PageSettings, Share, User,
+    stack::{DropList, Span},
     stats::{MOST_USERS, Overrun, Users, tracy::Ledger},
+    sync::lock,
+    unique,
 };
 
 pub(super) use block::CACHE_LINE;
 pub(super) use blocks::Extra;
 pub(super) use bumps::LentBump;
 pub(super) use parking::SpareRoom;
-
-/// More than this is better given back, where other threads can have it.
-const MOST_PARKED: usize = 64 << 10;
-/// A first draw is this large anyway.
-const LEAST_EXPECTED: usize = 4 << 10;
+pub(super) use source::Source;
 
 /// Identifies one frame of one arena, among all that the process will ever have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,9 +43,7 @@ impl Epoch {
     pub const NEVER: Self = Self(0);
 
     pub fn next() -> Self {
-        // At a billion resets a second this would last for 584 years.
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Relaxed))
+        Self(unique::next())
     }
 }
 
@@ -87,11 +77,6 @@ pub(super) struct FrameEnd {
 #[derive(Default)]
 pub(super) struct Holder(Mutex<(Pins, DropList)>);
 
-/// No user code runs under these locks, so a poisoned one still guards consistent data.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Supply {
     pub fn new(
         name: &'static str,
@@ -110,7 +95,7 @@ impl Supply {
     ) -> Result<Self, OutOfMemory> {
         let PageSettings { trim, prefault, huge_pages } = pages;
         let owner =
-            Owner { name: "a scratch stack", setting: "ScratchStack::with_capacity", huge_pages };
+            Owner { name: "the scratch stack", setting: "ScratchStack::with_capacity", huge_pages };
         let limit = if prefault { Limit::Strict(bytes) } else { Limit::Hard(bytes) };
         let settings = FrameSettings { limit, trim, ..Default::default() };
         Self::owned_by(owner, settings, Epoch::NEVER, Users::with_room(0), ledger)
@@ -254,118 +239,5 @@ impl State {
 
     fn frame_peak(&self) -> usize {
         self.blocks.frame_peak() + self.bumps.used()
-    }
-}
-
-/// Where a region gets its memory, and who looks after its destructors.
-///
-/// It must stay two words, which are passed in registers. A larger one is passed by its address within the
-/// lane, and the compiler then keeps the lane's cursor in memory.
-#[derive(Clone, Copy)]
-pub(super) struct Source<'m> {
-    pub supply: &'m Supply,
-    pub holder: Option<&'m Holder>,
-}
-
-impl Source<'_> {
-    /// A span in which `layout` fits, with `extra` room if it is at hand.
-    ///
-    /// A lane that `is_new` gets about what its user's lanes took before, so that one draw may do.
-    pub fn draw(
-        self,
-        user: User,
-        layout: Layout,
-        mut extra: Extra,
-        is_new: bool,
-    ) -> Result<Span, OutOfMemory> {
-        let mut held = self.holder.map(|holder| lock(&holder.0));
-        let mut state = lock(&self.supply.state);
-        // Under a limit, a request must not fail for bytes that another lane was only expected to use.
-        if is_new
-            && state.blocks.limit() == Limit::None
-            && let usual @ LEAST_EXPECTED.. = state.users.begin_lane(user)
-        {
-            extra = Extra::Expected(usual.min(MOST_PARKED).next_multiple_of(CACHE_LINE));
-        }
-        let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
-        span.inspect(|span| state.charge(user, span))
-    }
-
-    /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so
-    /// lie in the same block as it.
-    pub fn draw_at(self, user: User, address: usize, needed: usize, extra: Extra) -> Option<Span> {
-        let mut state = lock(&self.supply.state);
-        state.blocks.draw_at(address, needed, extra).inspect(|span| state.charge(user, span))
-    }
-
-    /// What the last of `user`'s lanes on this thread had left, if it was parked.
-    #[inline(always)]
-    pub fn begin_lane(self, user: User) -> SpareRoom {
-        if self.holder.is_none() { self.supply.parking.take(user) } else { SpareRoom::default() }
-    }
-
-    /// Parks what a lane has left, or gives it back.
-    #[inline(always)]
-    pub fn end_lane(self, user: User, room: SpareRoom) {
-        let may_park = self.holder.is_none() && room.span.len() <= MOST_PARKED;
-        if let Err(span) =
-            if may_park { self.supply.parking.park(user, room) } else { Err(room.span) }
-        {
-            self.leave(user, span);
-        }
-    }
-
-    #[inline(never)]
-    fn leave(self, user: User, span: Span) {
-        let evicted = self.holder.is_none().then(|| self.supply.parking.admit(user)).flatten();
-        for (user, span) in evicted.into_iter().chain([(user, span)]) {
-            // The next lane to have these bytes may be on another thread.
-            let skipped = padding(span.addresses().start, CACHE_LINE);
-            self.give_back(user, span.split(skipped).1);
-        }
-    }
-
-    /// Makes bytes that were drawn here available to other lanes.
-    #[inline]
-    pub fn give_back(self, user: User, span: Span) {
-        if !span.is_empty() {
-            self.supply.take_back(user, span);
-        }
-    }
-
-    /// Takes over a finished lane's destructors.
-    pub fn defer(self, drops: DropList) {
-        match self.holder {
-            Some(holder) => lock(&holder.0).1.push_all(drops),
-            None => lock(&self.supply.state).drops.push_all(drops),
-        }
-    }
-
-    #[cold]
-    pub fn shortage(self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        lock(&self.supply.state).blocks.shortage(requested, shortage)
-    }
-
-    /// Notes that `error` goes to the user.
-    #[cold]
-    pub fn count_refusal(self, error: OutOfMemory) -> OutOfMemory {
-        lock(&self.supply.state).refusals += 1;
-        error
-    }
-
-    pub fn lend_bump(self) -> LentBump {
-        let mut state = lock(&self.supply.state);
-        let room = match state.blocks.limit() {
-            Limit::None => None,
-            Limit::Hard(bytes) => Some(bytes.saturating_sub(state.blocks.stats().used)),
-            Limit::Strict(_) => Some(0),
-        };
-        state.bumps.lend(room)
-    }
-
-    pub fn return_bump(self, user: User, bump: LentBump) {
-        let mut state = lock(&self.supply.state);
-        let used = state.bumps.take_back(bump);
-        state.users.charge(user, used);
     }
 }

@@ -1,6 +1,6 @@
 //! A tally for each name.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use hashbrown::HashMap;
 
@@ -8,6 +8,7 @@ use super::{
     Culprit,
     tally::{Tally, UNATTRIBUTED},
 };
+use crate::sync::lock;
 
 /// Threads refer to tallies with no lock, so these are never freed. Systems with one name share one.
 #[derive(Debug)]
@@ -66,6 +67,6 @@ impl Accounts {
     }
 
     fn book(&self) -> MutexGuard<'_, Book> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }

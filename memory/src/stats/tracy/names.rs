@@ -7,13 +7,15 @@ use std::{
     ffi::{CStr, CString},
     ops::Deref,
     sync::{
-        Mutex, PoisonError,
+        Mutex,
         atomic::{
             AtomicBool,
             Ordering::{Acquire, Release},
         },
     },
 };
+
+use crate::sync::lock;
 
 pub(super) struct Names<T: 'static>(Mutex<Vec<&'static Entry<T>>>);
 
@@ -32,7 +34,7 @@ impl<T> Names<T> {
 
     /// The first of `path`, `path #2` and so on that is free. `make` is called if it is new.
     pub fn lease(&self, path: String, make: fn(&str) -> T) -> Lease<T> {
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = lock(&self.0);
         let namesakes = || entries.iter().filter(|entry| entry.path == path);
         if let Some(entry) = namesakes().find(|entry| !entry.taken.swap(true, Acquire)) {
             return Lease(entry);

@@ -5,8 +5,10 @@ use std::{
     ffi::CStr,
     num::NonZero,
     ops::Range,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
 };
+
+use crate::sync::lock;
 
 /// All that one connection has been told.
 #[derive(Debug, Default)]
@@ -31,7 +33,7 @@ struct Profiler {
 
 fn profiler() -> MutexGuard<'static, Profiler> {
     static PROFILER: Mutex<Profiler> = Mutex::new(Profiler { connections: 0, capture: None });
-    PROFILER.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&PROFILER)
 }
 
 pub(super) fn connect() {

@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     io::{self, Read},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
     thread,
 };
 
@@ -13,12 +13,12 @@ use super::{
     Ledger,
     client::{self, Capture, connect, disconnect, with_capture},
 };
-use crate::{ArenaLabel, OwnedLease, ScratchStack, SharedStack, prelude::*};
+use crate::{sync::lock, ArenaLabel, OwnedLease, ScratchStack, SharedStack, prelude::*};
 
 /// There is one profiler, so its tests take turns. Each begins without a connection.
 fn turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let turn = lock(&TURN);
     disconnect();
     turn
 }
@@ -69,7 +69,7 @@ impl Game {
             arena: FrameArena::labelled(at_once),
             ring: FrameArena::labelled(at_once),
             lease: None,
-            scratch: ScratchStack::with_capacity(1 << 20).unwrap(),
+            scratch: ScratchStack::with_capacity(1 << 20),
             stack: SharedStack::with_capacity(1 << 16),
             shots: Pool::new(PoolSettings { when_full: WhenFull::Grow, ..0.into() }),
             heap: StreamingHeap::with_capacity(1 << 20).unwrap(),

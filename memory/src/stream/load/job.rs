@@ -12,11 +12,11 @@ use std::{
 };
 
 use super::{
-    LoadFailure, discard, lock,
+    LoadFailure, discard,
     queue::{Phase, Queue},
     sink::Transfer,
 };
-use crate::{stream::block::Window, zone};
+use crate::{stream::block::Window, sync::lock, zone};
 
 pub(super) type Work = Pin<Box<dyn Future<Output = io::Result<()>> + Send>>;
 

@@ -11,7 +11,7 @@ use std::{
     mem,
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     vec::Drain,
 };
 
@@ -26,11 +26,6 @@ pub use sink::LoadSink;
 
 /// A failure can be looked up by its handle until this many more have happened.
 const FAILURES_KEPT: usize = 64;
-
-/// A reader that panics leaves nothing half done but its bytes, which are thrown away.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Drops a user's error or panic payload, whose own destructor may panic and must not stop a load's end.
 fn discard<T>(value: T) {

@@ -5,11 +5,12 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock},
     thread,
 };
 
-use super::{job::Job, lock};
+use super::job::Job;
+use crate::sync::{lock, unpoisoned};
 
 /// Without a pool there is a thread for each end, so that one stalled reader does not stop the other.
 const THREADS: usize = 2;
@@ -67,7 +68,7 @@ struct State {
 }
 
 fn wait<'a>(signal: &Condvar, state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
-    signal.wait(state).unwrap_or_else(PoisonError::into_inner)
+    unpoisoned(signal.wait(state))
 }
 
 impl Queue {

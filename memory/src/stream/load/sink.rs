@@ -14,8 +14,8 @@ use std::{
 
 use futures_io::AsyncRead;
 
-use super::{LoadFailure, Progress, discard, lock};
-use crate::stream::block::Window;
+use super::{LoadFailure, Progress, discard};
+use crate::{stream::block::Window, sync::lock};
 
 /// After each read of at most this, the other loads get a turn and cancellation is noticed.
 const CHUNK: usize = 1 << 20;
