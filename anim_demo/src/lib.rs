@@ -17,8 +17,11 @@ pub mod blend;
 pub mod cli;
 pub mod graph;
 pub mod import;
+mod limit;
 pub mod rig;
 pub mod scene;
 pub mod source;
 #[cfg(feature = "viewer")]
 pub mod viewer;
+
+pub use limit::Limit;

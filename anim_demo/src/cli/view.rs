@@ -112,8 +112,8 @@ mod windowed {
         if let Some(looks) = model.built_in.map(viewer::built_in) {
             return Ok((model, looks));
         }
-        let bytes =
-            fs::read(path).map_err(|error| model.fault(format!("cannot be read: {error}")))?;
+        let bytes = import::read_file(path, import::limits::FILE_BYTES)
+            .map_err(|fault| model.fault(fault))?;
         let looks = Looks::read(&bytes, path.parent()).map_err(|error| model.fault(error))?;
         if looks.has_rigid_parts() {
             let (mut source, size) = (import::load_file(path)?, model.rig.skeleton.size);

@@ -33,7 +33,7 @@ impl Graph {
     pub fn new(rig: &Rig, layers: &[Layer]) -> Result<Self, GraphError> {
         let whole = |fault| GraphError { place: "the graph".into(), fault, indices: None };
         require(!layers.is_empty(), "it needs at least one layer").map_err(whole)?;
-        limits::LAYERS.check(layers.len()).map_err(whole)?;
+        limits::LAYERS.check(layers.len()).map_err(|past| whole(past.into()))?;
 
         let mut compiler = Compiler {
             rig,
@@ -49,7 +49,7 @@ impl Graph {
 
         let most_nodes =
             layers.iter().map(Machine::most_nodes).sum::<usize>() + if covered { 0 } else { 2 };
-        limits::NODES_AT_ONCE.check(most_nodes).map_err(whole)?;
+        limits::NODES_AT_ONCE.check(most_nodes).map_err(|past| whole(past.into()))?;
         let reach = rig.reach(ordinary_clips, &additions);
         require(reach < MOST_REACH, "its additive layers scale the model past what can be posed")
             .map_err(whole)?;

@@ -1,16 +1,7 @@
 //! How much one graph may hold. A graph past any of these is refused.
 
 use super::Parameters;
-use crate::blend::Node;
-
-/// The most of something that a graph may have.
-#[derive(Clone, Copy, Debug)]
-pub struct Limit {
-    /// The largest amount that is accepted.
-    pub max: usize,
-    /// What is counted, in the words of the error message.
-    pub unit: &'static str,
-}
+use crate::{Limit, blend::Node};
 
 /// The size of a graph file.
 pub const FILE_BYTES: Limit = Limit { max: 1 << 20, unit: "bytes in a graph file" };
@@ -40,13 +31,3 @@ pub const TREE_LEVELS: Limit = Limit { max: Node::LEVELS - 1, unit: "levels in a
 pub const SPACE_CLIPS: Limit = Limit { max: 64, unit: "clips in a blend space" };
 /// [`Graph::most_nodes`](super::Graph::most_nodes), which frame memory is set aside for.
 pub const NODES_AT_ONCE: Limit = Limit { max: 2048, unit: "tree nodes that could play at once" };
-
-impl Limit {
-    pub(super) fn check(self, amount: usize) -> Result<(), String> {
-        if amount <= self.max { Ok(()) } else { Err(self.passed()) }
-    }
-
-    pub(super) fn passed(self) -> String {
-        format!("there are more than the limit of {} {}", self.max, self.unit)
-    }
-}

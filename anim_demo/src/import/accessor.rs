@@ -12,7 +12,7 @@ use super::{
 /// The accessors of one model.
 pub struct Accessors<'a> {
     document: &'a Document<'a>,
-    buffers: Buffers<'a>,
+    pub buffers: Buffers<'a>,
 }
 
 impl<'a> Accessors<'a> {
@@ -23,6 +23,12 @@ impl<'a> Accessors<'a> {
     /// How many elements an accessor claims to have.
     pub fn count(&self, index: Whole) -> Result<usize, Fault> {
         Ok(self.get(index)?.count.0)
+    }
+
+    /// Whether an accessor's elements are of `N` numbers.
+    #[cfg(feature = "viewer")]
+    pub fn has_width<const N: usize>(&self, index: Whole) -> bool {
+        self.get(index).is_ok_and(|accessor| accessor.shape == const { shape_name(N) })
     }
 
     /// The first `count` elements, each of `N` finite numbers.
@@ -131,10 +137,11 @@ impl<'a> Accessors<'a> {
 const fn shape_name(components: usize) -> &'static str {
     match components {
         1 => "SCALAR",
+        2 => "VEC2",
         3 => "VEC3",
         4 => "VEC4",
         16 => "MAT4",
-        _ => panic!("no skin or clip has elements of this size"),
+        _ => panic!("nothing that is read has elements of this size"),
     }
 }
 

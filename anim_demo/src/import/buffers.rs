@@ -75,8 +75,12 @@ impl<'a> Buffers<'a> {
         bytes.and_then(|bytes| prefix(bytes, len)).within("buffer", index)
     }
 
-    fn fetch(&self, uri: &str, len: usize) -> Result<Vec<u8>, Fault> {
-        let bytes = storage::read_uri(uri, self.folder, len)?;
+    /// The contents of a URI, which count towards the limit. A file must have `len` bytes or more.
+    pub fn fetch(&self, uri: &str, len: usize) -> Result<Vec<u8>, Fault> {
+        // The viewer goes on after a texture fails, so failures must not be free to repeat.
+        self.charge(0)?;
+        let bytes = storage::read_uri(uri, self.folder, len)
+            .inspect_err(|_| _ = self.charge(len.max(uri.len())))?;
         self.charge(bytes.len())?;
         Ok(bytes)
     }
@@ -90,7 +94,7 @@ impl<'a> Buffers<'a> {
 
     fn charge(&self, bytes: usize) -> Result<(), Fault> {
         self.bytes_held.update(|held| held.saturating_add(bytes));
-        limits::BUFFER_BYTES.check(self.bytes_held.get())
+        Ok(limits::BUFFER_BYTES.check(self.bytes_held.get())?)
     }
 }
 

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::{
     error::{Fault, excerpt, prefix},
+    extensions::keep_required,
     limits,
     schema::{Document, Preamble},
 };
@@ -15,19 +16,27 @@ const CHUNK_HEADER_BYTES: usize = 8;
 
 /// The two halves of a file.
 pub struct Container<'a> {
-    pub document: Document<'a>,
+    /// Without a byte-order mark or padding, and within the limit on values.
+    pub json: &'a [u8],
     /// The contents of the first buffer, in a GLB file that carries them.
     pub binary: Option<&'a [u8]>,
 }
 
 impl<'a> Container<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Fault> {
+        limits::FILE_BYTES.check(bytes.len())?;
         if bytes.is_empty() {
             return Err(Fault::Empty);
         }
         let (json, binary) =
             if bytes.starts_with(GLB_MAGIC) { split_glb(bytes)? } else { (bytes, None) };
-        Ok(Self { document: parse_document(json)?, binary })
+        Ok(Self { json: checked_json(json)?, binary })
+    }
+
+    pub fn document(&self) -> Result<Document<'a>, Fault> {
+        let mut document = from_json(self.json)?;
+        keep_required(&mut document);
+        Ok(document)
     }
 }
 
@@ -59,7 +68,7 @@ fn word_at(bytes: &[u8], offset: usize) -> Result<usize, Fault> {
     Ok(u32::from_le_bytes([word[0], word[1], word[2], word[3]]) as usize)
 }
 
-fn parse_document(json: &[u8]) -> Result<Document<'_>, Fault> {
+fn checked_json(json: &[u8]) -> Result<&[u8], Fault> {
     let mut json = json.strip_prefix(BYTE_ORDER_MARK).unwrap_or(json);
     // Some exporters pad the chunk with zeros instead of spaces.
     while let [rest @ .., 0] = json {
@@ -80,7 +89,7 @@ fn parse_document(json: &[u8]) -> Result<Document<'_>, Fault> {
     if version.split('.').next() != Some("2") {
         return Err(Fault::Version(excerpt(version)));
     }
-    from_json(json)
+    Ok(json)
 }
 
 fn from_json<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Fault> {

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use super::limits::Limit;
+use crate::{Limit, limit::PastLimit};
 
 /// How much is kept of each end of a long text in a message.
 const EXCERPT_BYTES: usize = 100;
@@ -101,6 +101,12 @@ pub enum Fault {
     KeyCounts { times: usize, needed: usize, values: usize },
     #[error("has the unknown interpolation {0:?}")]
     Interpolation(String),
+}
+
+impl From<PastLimit> for Fault {
+    fn from(PastLimit(limit): PastLimit) -> Self {
+        Self::PastLimit(limit)
+    }
 }
 
 /// Says where in the file a fault lies.

@@ -1,15 +1,6 @@
 //! How much one model may hold. A file past any of these is refused.
 
-use super::error::Fault;
-
-/// The most of something that a model may have.
-#[derive(Clone, Copy, Debug)]
-pub struct Limit {
-    /// The largest amount that is accepted.
-    pub max: usize,
-    /// What is counted, in the words of the error message.
-    pub unit: &'static str,
-}
+use crate::Limit;
 
 /// The size of the `.gltf` or `.glb` file itself.
 pub const FILE_BYTES: Limit = Limit { max: 512 << 20, unit: "bytes in one file" };
@@ -42,9 +33,3 @@ pub const CLIP_SECONDS: Limit = Limit { max: 1_000_000, unit: "seconds in a clip
 
 /// The name of a node, skin or clip. One node's is printed for each joint that refers to it.
 pub const NAME_BYTES: Limit = Limit { max: 1 << 10, unit: "bytes in a name" };
-
-impl Limit {
-    pub(super) fn check(self, amount: usize) -> Result<(), Fault> {
-        if amount <= self.max { Ok(()) } else { Err(Fault::PastLimit(self)) }
-    }
-}

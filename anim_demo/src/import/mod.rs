@@ -2,7 +2,7 @@
 //!
 //! The file is not trusted: every index and range is checked where it is used, and every count is
 //! held to [`limits`] before memory is set aside for it. Parts that the demo has no use for, such
-//! as images and vertices, are neither read nor checked.
+//! as images and vertices, are neither read nor checked, unless the viewer asks for them.
 
 mod accessor;
 mod buffers;
@@ -23,10 +23,12 @@ use std::path::Path;
 pub use error::ImportError;
 
 use crate::source::SourceModel;
-use accessor::Accessors;
-use buffers::Buffers;
-use container::Container;
-use error::Fault;
+pub(crate) use accessor::Accessors;
+pub(crate) use buffers::Buffers;
+pub(crate) use container::Container;
+pub(crate) use error::Fault;
+#[cfg(feature = "viewer")]
+pub(crate) use schema::Whole;
 pub(crate) use storage::read_file;
 
 /// Loads a `.gltf` or `.glb` file, told apart by content, and the buffers that it names.
@@ -50,10 +52,9 @@ pub fn load_bytes(name: &str, bytes: &[u8]) -> Result<SourceModel, ImportError> 
 }
 
 fn load(bytes: &[u8], folder: Option<&Path>) -> Result<SourceModel, Fault> {
-    limits::FILE_BYTES.check(bytes.len())?;
-    let Container { mut document, binary } = Container::parse(bytes)?;
-    extensions::keep_required(&mut document);
-    let accessors = Accessors::new(&document, Buffers::new(&document, binary, folder));
+    let container = Container::parse(bytes)?;
+    let document = container.document()?;
+    let accessors = Accessors::new(&document, Buffers::new(&document, container.binary, folder));
 
     let mut nodes = nodes::read(&document)?;
     let skins = skins::read(&document, &accessors)?;

@@ -254,7 +254,8 @@ impl TryFrom<Option<String>> for Name {
 
     fn try_from(name: Option<String>) -> Result<Self, Fault> {
         let name = name.unwrap_or_default();
-        limits::NAME_BYTES.check(name.len()).map(|()| Self(name))
+        limits::NAME_BYTES.check(name.len())?;
+        Ok(Self(name))
     }
 }
 
@@ -273,7 +274,7 @@ fn limited_nodes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Node>
             let mut nodes = Vec::new();
             while let Some(node) = items.next_element()? {
                 nodes.push(node);
-                limits::NODES.check(nodes.len()).map_err(de::Error::custom)?;
+                limits::NODES.check(nodes.len()).map_err(Fault::from).map_err(de::Error::custom)?;
             }
             Ok(nodes)
         }

@@ -11,8 +11,9 @@ use percent_encoding::percent_decode_str;
 
 use super::{
     error::{Fault, Within, excerpt, prefix},
-    limits::{FILE_BYTES, Limit},
+    limits::FILE_BYTES,
 };
+use crate::Limit;
 
 const LFS_SIGNATURE: &[u8] = b"version https://git-lfs.";
 

@@ -181,7 +181,7 @@ fn each_limit_is_accepted_and_one_more_is_refused() {
     const LAYER: &str = r##"(name: "#", states: [(name: "s")])"##;
     const STATE: &str = r#"(name: "s")"#;
     type Make = fn(usize) -> String;
-    let cases: [(limits::Limit, Make); 13] = [
+    let cases: [(anim_demo::Limit, Make); 13] = [
         (limits::FILE_BYTES, |count| file("", LAYER) + &" ".repeat(count - file("", LAYER).len())),
         (limits::PARAMETERS, |count| {
             file(&format!("parameters: {{{}}}", list(count, r##""#": Flag"##)), LAYER)

@@ -2,11 +2,14 @@
 
 use std::fs::File;
 
-use anim_demo::import::{
-    limits::{
-        CLIP_SECONDS, CLIPS, DEPTH, FILE_BYTES, JOINTS, JSON_VALUES, KEYS, Limit, NAME_BYTES, NODES,
+use anim_demo::{
+    Limit,
+    import::{
+        limits::{
+            CLIP_SECONDS, CLIPS, DEPTH, FILE_BYTES, JOINTS, JSON_VALUES, KEYS, NAME_BYTES, NODES,
+        },
+        load_bytes, load_file,
     },
-    load_bytes, load_file,
 };
 use serde_json::json;
 

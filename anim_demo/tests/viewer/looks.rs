@@ -53,6 +53,16 @@ fn a_byte_order_mark_line_endings_and_fractional_spellings_change_nothing() {
 }
 
 #[test]
+fn vertex_colours_are_read_with_or_without_alpha() {
+    let coloured = |accessor| {
+        let text = changed("/meshes/1/primitives/0/attributes/COLOR_0", json!(accessor));
+        Looks::read(text.as_bytes(), None).is_ok()
+    };
+    let [three_numbers, four_numbers, two_numbers] = [0, 4, 5].map(coloured);
+    assert!(three_numbers && four_numbers && !two_numbers);
+}
+
+#[test]
 fn damage_is_named_with_its_place() {
     for (pointer, value, expected) in [
         ("/meshes/1/primitives/0/material", json!(9), "refers to material 9"),
@@ -62,7 +72,7 @@ fn damage_is_named_with_its_place() {
             "node 2: mesh 1: primitive 0: refers to accessor 99",
         ),
         ("/accessors/1/count", json!(4), "refers to vertex 4, and has 4"),
-        ("/accessors/1/count", json!(7), "POSITION: accessor 1: reaches past the end"),
+        ("/accessors/1/count", json!(7), "POSITION: accessor 1: reaches byte 84, past the end"),
         ("/accessors/1/count", json!(4_000_000_000_u32), "past the limit of 8388608 corners"),
         ("/accessors/5/count", json!(5), "TEXCOORD_0: accessor 5: has 5 elements where 6"),
         ("/accessors/3/bufferView", json!(4), "names joint 255, and its skin has 2"),

@@ -5,9 +5,12 @@ use std::fmt;
 use ron::error::{Error, Position, SpannedError};
 
 use super::syntax::Leaf;
-use crate::graph::{
-    limits,
-    names::{nearest, quoted},
+use crate::{
+    graph::{
+        limits,
+        names::{nearest, quoted},
+    },
+    limit::PastLimit,
 };
 
 /// The parser's own messages can repeat any amount of the file.
@@ -93,7 +96,7 @@ impl FileError {
             }
             Error::ExpectedComma => (span.end, "expected a comma or a closing bracket".into()),
             Error::ExceededRecursionLimit => {
-                (span.end, format!("this is nested too deeply: {}", limits::TREE_LEVELS.passed()))
+                (span.end, format!("this is nested too deeply: {}", PastLimit(limits::TREE_LEVELS)))
             }
             other => {
                 let message = other.to_string().replace(char::is_control, " ");

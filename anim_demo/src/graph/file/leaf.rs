@@ -3,9 +3,10 @@
 use std::{collections::HashMap, ops::RangeInclusive};
 
 use super::{error::Mistake, syntax::Leaf};
-use crate::graph::{
-    limits::Limit,
-    names::{nearest, quoted},
+use crate::{
+    Limit,
+    graph::names::{nearest, quoted},
+    limit::PastLimit,
 };
 
 pub type Checked<'a, T> = Result<T, Mistake<'a>>;
@@ -40,7 +41,7 @@ pub fn number_or(
 
 /// Refuses a list that is too long, at the place of its first item past the limit.
 pub fn within<'a>(limit: Limit, mut places: impl Iterator<Item = Leaf<'a>>) -> Checked<'a, ()> {
-    places.nth(limit.max).map_or(Ok(()), |leaf| Err(Mistake::at(leaf, limit.passed())))
+    places.nth(limit.max).map_or(Ok(()), |leaf| Err(Mistake::at(leaf, PastLimit(limit))))
 }
 
 /// The names of one kind of thing, each with its index.

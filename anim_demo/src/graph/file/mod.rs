@@ -34,15 +34,17 @@ impl GraphFile {
 
     /// Reads the regular file at `path`.
     pub fn open(path: &Path, rig: &Rig) -> Result<Self, FileError> {
-        let (name, limits::Limit { max, unit }) = (path.display().to_string(), limits::FILE_BYTES);
-        let bytes = import::read_file(path, import::limits::Limit { max, unit })
+        let name = path.display().to_string();
+        let bytes = import::read_file(path, limits::FILE_BYTES)
             .map_err(|fault| FileError::whole(&name, fault.to_string()))?;
         Self::from_bytes(&name, &bytes, rig)
     }
 
     /// Reads a file from memory. Errors call it `name`. No input makes it panic.
     pub fn from_bytes(name: &str, bytes: &[u8], rig: &Rig) -> Result<Self, FileError> {
-        limits::FILE_BYTES.check(bytes.len()).map_err(|cause| FileError::whole(name, cause))?;
+        limits::FILE_BYTES
+            .check(bytes.len())
+            .map_err(|past| FileError::whole(name, past.into()))?;
         // This follows a byte-order mark, so UTF-16 from a Windows shell is read too.
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         let text = text.replace("\r\n", "\n").replace('\r', "\n");

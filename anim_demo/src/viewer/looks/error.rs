@@ -2,10 +2,18 @@
 
 use std::fmt;
 
+use crate::{Limit, import::Fault};
+
 /// A model that cannot be drawn. It displays as the place in the file and the cause, on one line.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct LooksError(String);
+
+impl From<Fault> for LooksError {
+    fn from(cause: Fault) -> Self {
+        fault(cause)
+    }
+}
 
 pub(super) type Result<T> = std::result::Result<T, LooksError>;
 
@@ -30,19 +38,21 @@ pub(super) fn within<'a, T, U>(
 /// What is left of one of the limits on a model.
 pub(super) struct Allowance {
     left: std::cell::Cell<usize>,
-    most: usize,
-    unit: &'static str,
+    limit: Limit,
 }
 
 impl Allowance {
-    pub fn new(most: usize, unit: &'static str) -> Self {
-        Self { left: most.into(), most, unit }
+    pub fn new(limit: Limit) -> Self {
+        Self { left: limit.max.into(), limit }
     }
 
     /// Call it before setting memory aside.
     pub fn spend(&self, amount: usize) -> Result<()> {
         let left = self.left.get().checked_sub(amount).ok_or_else(|| {
-            fault(format!("takes the model past the limit of {} {}", self.most, self.unit))
+            fault(format!(
+                "takes the model past the limit of {} {}",
+                self.limit.max, self.limit.unit
+            ))
         })?;
         self.left.set(left);
         Ok(())

@@ -73,7 +73,12 @@ impl Geometry {
         reader.fill("NORMAL", |vertex, value| {
             vertex.normal = Vec3::from_array(value).normalize_or(Vec3::Y);
         })?;
-        reader.fill("COLOR_0", |vertex, value| vertex.colour = Vec4::from_array(value))?;
+        if primitive.attributes.get("COLOR_0").is_some_and(|&at| file.has_width::<3>(at)) {
+            reader
+                .fill("COLOR_0", |vertex, rgb| vertex.colour = Vec3::from_array(rgb).extend(1.0))?;
+        } else {
+            reader.fill("COLOR_0", |vertex, rgba| vertex.colour = Vec4::from_array(rgba))?;
+        }
         reader.fill("TEXCOORD_0", |vertex, value| vertex.uvs[0] = Vec2::from_array(value))?;
         reader.fill("TEXCOORD_1", |vertex, value| vertex.uvs[1] = Vec2::from_array(value))?;
         let mut triangles = triangles(file, primitive, count)?;

@@ -3,7 +3,6 @@
 //! Every vertex is skinned. A rigid part, such as a sword, gets a skin of one joint at its own node,
 //! so it follows that node and all above it, and culling allows for its size.
 
-mod accessor;
 mod error;
 mod file;
 mod geometry;
@@ -16,7 +15,9 @@ use std::{collections::BTreeMap, ops::Range, path::Path};
 use bevy::prelude::*;
 
 use crate::{
+    Limit,
     blend::pose_clip,
+    import::{Accessors, Buffers, Container},
     rig::Rig,
     source::{SourceJoint, SourceModel, SourceSkin},
 };
@@ -28,7 +29,7 @@ use schema::Document;
 use texture::Textures;
 
 /// The corners of a model's triangles, or its vertices if those are more. Meshes count once for each node.
-const MOST_CORNERS: usize = 1 << 23;
+const CORNERS: Limit = Limit { max: 1 << 23, unit: "corners of triangles" };
 /// A vertex names its matrices in 16 bits.
 const MOST_MATRICES: usize = 1 << 16;
 
@@ -53,7 +54,10 @@ pub(super) struct Part {
 impl Looks {
     /// Reads a `.gltf` or `.glb` file's bytes. Other files that it names are looked for from `folder`.
     pub fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
-        let file = &File::parse(bytes, folder)?;
+        let container = Container::parse(bytes)?;
+        let data = container.document()?;
+        let accessors = Accessors::new(&data, Buffers::new(&data, container.binary, folder));
+        let file = &File::parse(container.json, accessors)?;
         let mut merger = Merger::new(file);
         for (index, mirrors) in shown_nodes(&file.document) {
             within(&file.document.nodes, "node", index, |_| merger.add(index, mirrors))?;
@@ -153,7 +157,7 @@ impl<'a> Merger<'a> {
             skins: skins.collect(),
             rigid_skins: Vec::new(),
             by_material: BTreeMap::new(),
-            corners: Allowance::new(MOST_CORNERS, "corners of triangles"),
+            corners: Allowance::new(CORNERS),
             skipped: false,
         }
     }

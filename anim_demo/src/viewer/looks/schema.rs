@@ -1,6 +1,6 @@
 //! The fields of glTF's JSON that say how a model looks, under the specification's names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, de::IgnoredAny};
 
@@ -10,7 +10,7 @@ pub type ExtensionNames = BTreeMap<String, IgnoredAny>;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
-    pub extensions_required: Vec<String>,
+    pub extensions_required: BTreeSet<String>,
     pub scene: usize,
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
@@ -20,9 +20,6 @@ pub struct Document {
     pub textures: Vec<Texture>,
     pub samplers: Vec<Sampler>,
     pub images: Vec<Image>,
-    pub accessors: Vec<Accessor>,
-    pub buffer_views: Vec<View>,
-    pub buffers: Vec<Buffer>,
 }
 
 #[derive(Default, Deserialize)]
@@ -153,59 +150,4 @@ pub struct Sampler {
 pub struct Image {
     pub uri: Option<String>,
     pub buffer_view: Option<usize>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Accessor {
-    #[serde(flatten)]
-    pub place: Place,
-    pub normalized: bool,
-    pub count: usize,
-    #[serde(rename = "type")]
-    pub shape: String,
-    pub sparse: Option<Sparse>,
-}
-
-/// Where a run of numbers starts, and their type.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Place {
-    pub buffer_view: Option<usize>,
-    pub byte_offset: usize,
-    pub component_type: u32,
-}
-
-#[derive(Deserialize)]
-pub struct Sparse {
-    pub count: usize,
-    pub indices: Place,
-    pub values: Place,
-}
-
-/// A buffer view, or the compressed range that stands in for one.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct View {
-    pub buffer: usize,
-    pub byte_offset: usize,
-    pub byte_length: usize,
-    pub byte_stride: usize,
-    pub count: usize,
-    pub mode: String,
-    pub filter: String,
-    pub extensions: ViewExtensions,
-}
-
-#[derive(Default, Deserialize)]
-pub struct ViewExtensions {
-    #[serde(rename = "KHR_meshopt_compression", alias = "EXT_meshopt_compression")]
-    pub meshopt: Option<Box<View>>,
-    #[serde(flatten)]
-    pub others: ExtensionNames,
-}
-
-#[derive(Deserialize)]
-pub struct Buffer {
-    pub uri: Option<String>,
 }

@@ -15,10 +15,11 @@ use super::{
     file::File,
     schema::{Sampler, Texture},
 };
+use crate::Limit;
 
 /// Every adapter takes a texture this wide. Larger ones are scaled down.
 const LONGEST_SIDE: u32 = 4096;
-const MOST_TEXELS: usize = 1 << 28;
+const TEXELS: Limit = Limit { max: 1 << 28, unit: "texels" };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Encoding {
@@ -37,7 +38,7 @@ pub struct Textures<'a> {
 
 impl<'a> Textures<'a> {
     pub fn new(file: &'a File<'a>) -> Self {
-        let texels = Allowance::new(MOST_TEXELS, "texels");
+        let texels = Allowance::new(TEXELS);
         Self { file, known: default(), texels, images: default(), warnings: default() }
     }
 
@@ -74,7 +75,7 @@ impl<'a> Textures<'a> {
         };
         let picture = within(&document.images, "image", source, |image| {
             let bytes = match (image.buffer_view, &image.uri) {
-                (Some(view), _) => Cow::from(self.file.view(view)?.0),
+                (Some(view), _) => Cow::from(self.file.view(view)?),
                 (None, uri) => self.file.fetch(uri.as_deref().unwrap_or_default())?.into(),
             };
             let damaged =
