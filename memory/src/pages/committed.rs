@@ -25,7 +25,7 @@ pub(crate) struct Pages {
 impl Pages {
     /// Reserves `len` bytes from a multiple of `align`. Trimming is left to the owner.
     pub fn new(len: usize, align: usize, settings: PageSettings) -> Result<Self, Shortage> {
-        let huge_page = os::HUGE_PAGE.filter(|_| settings.huge_pages);
+        let huge_page = os::huge_page_size().filter(|_| settings.huge_pages);
         let granule = huge_page.unwrap_or(SMALLEST_GRANULE).max(os::page_size());
         let rounded = len.checked_next_multiple_of(granule).ok_or(Shortage::Overflow)?;
         let reservation = Reservation::new(rounded, align.max(granule), huge_page.is_some())?;
@@ -264,6 +264,16 @@ mod tests {
             assert!(catch_unwind(decommit).is_err());
         }
         assert_eq!(pages.committed(), 0);
+    }
+
+    #[test]
+    fn huge_pages_widen_the_step_only_where_they_are_two_megabytes() {
+        let settings = PageSettings { huge_pages: true, ..PageSettings::default() };
+        let mut pages = Pages::new(5 << 20, 1, settings).unwrap();
+        pages.commit(0..1).unwrap();
+        let offered = cfg!(all(target_os = "linux", not(miri))) && os::page_size() == 4096;
+        assert_eq!(pages.committed(), if offered { 2 << 20 } else { SMALLEST_GRANULE });
+        assert!(pages.start().addr().get().is_multiple_of(pages.committed()));
     }
 
     #[test]

@@ -11,7 +11,7 @@ pub struct PageSettings {
     /// It is then never trimmed, except by `trim()`.
     pub prefault: bool,
     /// Asks for 2 MB pages, which are quicker to fault in and to scan. Memory then comes and goes in
-    /// steps of that size. Only Linux offers them; elsewhere this does nothing.
+    /// steps of that size. Only Linux with 4 KB pages offers them; elsewhere this does nothing.
     pub huge_pages: bool,
 }
 

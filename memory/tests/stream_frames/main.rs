@@ -87,5 +87,8 @@ fn only_starting_a_load_allocates() {
     assert_eq!(heap(&mut app).clear(End::Level) + heap(&mut app).clear(End::Character), 4);
     app.update();
     assert_eq!(heap(&mut app).stats().retained, 0);
-    assert_eq!(HEAP.calls().allocations, before);
+    // On Windows, the thread that opens a file first copies its path as UTF-16.
+    let copied_paths = if cfg!(windows) { 2 } else { 0 };
+    let made = HEAP.calls().allocations - before;
+    assert!(made <= copied_paths, "{made} allocations");
 }

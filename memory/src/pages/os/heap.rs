@@ -7,7 +7,9 @@ use std::{
 
 use super::SMALLEST_PAGE;
 
-pub const HUGE_PAGE: Option<usize> = None;
+pub fn huge_page_size() -> Option<usize> {
+    None
+}
 
 pub fn page_size() -> usize {
     SMALLEST_PAGE

@@ -4,7 +4,10 @@ use std::ptr::{self, NonNull};
 
 use libc::{MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
 
-pub const HUGE_PAGE: Option<usize> = if cfg!(target_os = "linux") { Some(2 << 20) } else { None };
+/// Where pages are 16 KB or 64 KB, a huge one is 32 MB or 512 MB, which is too coarse a step.
+pub fn huge_page_size() -> Option<usize> {
+    (cfg!(target_os = "linux") && page_size() == super::SMALLEST_PAGE).then_some(2 << 20)
+}
 
 pub fn page_size() -> usize {
     // SAFETY: this only reads a constant of the system.
@@ -41,7 +44,12 @@ pub unsafe fn decommit(start: NonNull<u8>, len: usize) -> bool {
 pub unsafe fn decommit(start: NonNull<u8>, len: usize) -> bool {
     let flags = MAP_PRIVATE | MAP_ANON | libc::MAP_FIXED;
     // SAFETY: the caller owns the pages and does not need their contents.
-    unsafe { libc::mmap(start.as_ptr().cast(), len, PROT_NONE, flags, -1, 0) != MAP_FAILED }
+    if unsafe { libc::mmap(start.as_ptr().cast(), len, PROT_NONE, flags, -1, 0) } == MAP_FAILED {
+        // POSIX lets the failed call leave a hole, which the system could then give to someone else.
+        log::error!("the system could not take back {len} bytes, and may have unmapped them");
+        std::process::abort();
+    }
+    true
 }
 
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]

@@ -3,12 +3,14 @@
 use std::ptr::{self, NonNull};
 
 use windows_sys::Win32::System::Memory::{
-    DiscardVirtualMemory, MEM_COMMIT, MEM_DECOMMIT, MEM_RELEASE, MEM_RESERVE, PAGE_NOACCESS,
-    PAGE_READWRITE, VirtualAlloc, VirtualFree,
+    MEM_COMMIT, MEM_DECOMMIT, MEM_RELEASE, MEM_RESERVE, MEM_RESET, PAGE_NOACCESS, PAGE_READWRITE,
+    VirtualAlloc, VirtualFree, VirtualUnlock,
 };
 
 /// Large pages need a privilege, and cannot be committed piece by piece.
-pub const HUGE_PAGE: Option<usize> = None;
+pub fn huge_page_size() -> Option<usize> {
+    None
+}
 
 pub fn page_size() -> usize {
     super::SMALLEST_PAGE
@@ -36,8 +38,13 @@ pub unsafe fn decommit(start: NonNull<u8>, len: usize) -> bool {
 
 pub unsafe fn prefer_huge_pages(_: NonNull<u8>, _: usize) {}
 
+/// `DiscardVirtualMemory` would do both steps, but Wine 8 ends a program that calls it.
 pub unsafe fn discard(start: NonNull<u8>, len: usize) {
-    // SAFETY: the caller owns the pages and does not need their contents. If the call fails,
+    // SAFETY: the caller owns the pages and does not need their contents. If a call fails,
     // the pages just stay resident.
-    unsafe { DiscardVirtualMemory(start.as_ptr().cast(), len) };
+    unsafe {
+        VirtualAlloc(start.as_ptr().cast(), len, MEM_RESET, PAGE_READWRITE);
+        // On pages that are not locked, this takes them out of the working set.
+        VirtualUnlock(start.as_ptr().cast(), len);
+    }
 }
