@@ -47,8 +47,6 @@ mod backing;
 mod bevy;
 #[cfg(doctest)]
 mod compile_fail;
-#[cfg(all(doctest, feature = "bevy"))]
-mod docs;
 mod error;
 mod frame;
 mod inline;

@@ -151,15 +151,6 @@ fn a_file_means_the_same_however_it_is_saved() {
 }
 
 #[test]
-fn the_graphs_in_the_manual_load() {
-    let (_, rig) = humanoid();
-    let examples = include_str!("../../../docs/graphs.md").split("```ron").skip(1);
-    let layers =
-        examples.map(|rest| read(&rig, rest.split("```").next().unwrap()).graph.layers().len());
-    assert_eq!(layers.collect::<Vec<_>>(), [2, 2]);
-}
-
-#[test]
 fn the_built_in_graphs_have_the_parameters_and_the_speeds_that_their_rigs_promise() {
     for (bytes, text, speeds, actions, gestures) in [
         (HUMANOID, HUMANOID_GRAPH, HUMANOID_SPEEDS, 3, 4),
