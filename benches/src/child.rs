@@ -11,6 +11,7 @@ pub enum Job {
     Replay(replay::Job),
     Slab(slab::Job),
     Soak,
+    ReplaceLevel,
     Stream(stream::Job),
 }
 
@@ -32,6 +33,7 @@ impl Job {
         match self {
             Self::Replay(job) => serde_json::to_writer(io::stdout(), &job.run()),
             Self::Slab(job) => serde_json::to_writer(io::stdout(), &job.run()),
+            Self::ReplaceLevel => serde_json::to_writer(io::stdout(), &stream::replace_level()),
             Self::Soak => serde_json::to_writer(io::stdout(), &soak::run()),
             Self::Stream(job) => serde_json::to_writer(io::stdout(), &job.run()),
         }

@@ -17,7 +17,7 @@ pub fn write_text(
         "case and peer", "ours", "peer", "", "ratio", "target"
     )?;
     for (case, rows) in cases {
-        writeln!(out, "{case}")?;
+        writeln!(out, "{case}{}", if rows.is_empty() { ": nothing to measure" } else { "" })?;
         for Row { peer, ours, theirs, unit, ratio, target } in rows {
             let verdict = target.map(|target| {
                 format!(" {target:>6}x  {}", if ratio >= target { "met" } else { "MISSED" })

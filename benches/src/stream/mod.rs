@@ -11,6 +11,7 @@ use std::{fs, path::PathBuf};
 use crate::Case;
 use trace::Order;
 
+pub use replace::measure as replace_level;
 pub use resident::Job;
 
 const MB: usize = 1 << 20;

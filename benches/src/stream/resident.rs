@@ -75,6 +75,8 @@ impl Job {
     /// The peak over the live bytes, and the megabytes that are left afterwards.
     pub fn run(self) -> [f64; 2] {
         let trace = Trace::new(self.order);
+        // Loading a heap's library takes memory, which is no contender's.
+        _ = heaps::all::<Trace>();
         let (start, peak_at_start) = (usage::resident(), usage::restart_peak());
         let after =
             heaps::on_named(&self.contender, &trace).unwrap_or_else(|| on_streaming_heap(&trace));

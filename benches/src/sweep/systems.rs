@@ -4,9 +4,12 @@ use std::hint::black_box;
 
 use bevy_app::prelude::*;
 use bevy_ecs::{prelude::*, schedule::SingleThreadedExecutor, system::IsFunctionSystem};
-use bevy_frame_memory::prelude::*;
+use bevy_frame_memory::{allocator_api2::vec::Vec as VecIn, prelude::*};
 
-use crate::race::{Contender, Race, Row, Unit, timed};
+use crate::{
+    heaps::{Adapter, FASTEST, Fastest},
+    race::{Contender, Race, Row, Unit, timed},
+};
 
 /// Updates on one thread, since the other executor's own cost would hide ours.
 fn updates(build: impl FnOnce(&mut App)) -> Contender<'static> {
@@ -30,7 +33,9 @@ pub fn tiny(count: usize) -> Race<'static> {
         black_box(&list[..]);
     }
     fn with_new_vec() {
-        black_box((0..black_box(8_u64)).collect::<Vec<_>>());
+        let mut list = VecIn::new_in(Adapter::<Fastest>::default());
+        list.extend(0..black_box(8_u64));
+        black_box(&list[..]);
     }
     fn many<M: 'static>(
         count: usize,
@@ -48,7 +53,7 @@ pub fn tiny(count: usize) -> Race<'static> {
     }
     Race::new(Unit::each_of(count), many(count, with_frame))
         .against("a reused Local<Vec>", None, many(count, with_local))
-        .against("a new Vec", None, many(count, with_new_vec))
+        .against(FASTEST, None, many(count, with_new_vec))
 }
 
 /// The microseconds that each plugin adds to an app with nothing in it, against the 2 that it may.

@@ -1,6 +1,6 @@
 //! Finished values: text, slices, those with destructors, and scratch.
 
-use std::{hint::black_box, mem::MaybeUninit};
+use std::{fmt::Write, hint::black_box, mem::MaybeUninit};
 
 use bevy_frame_memory::{
     InlineArena,
@@ -27,12 +27,10 @@ pub fn format(count: usize) -> Race<'static> {
     let scoped = move |bump: &mut Scoped| {
         each(count, |id| bump.alloc_fmt(format_args!("enemy {id} of {count}")).into_mut())
     };
-    let strings = move |kept: &mut Vec<String>| {
-        kept.extend((0..count).map(|id| format!("enemy {id} of {count}")))
-    };
+    let reused = move |text: &mut String| each(count, |id| write!(text, "enemy {id} of {count}"));
     on_lane(count, move |lane| each(count, |id| lane.format(format_args!("enemy {id} of {count}"))))
         .against("bump-scope", None, frames(Scoped::new(), scoped, Scoped::reset))
-        .against("format!", None, frames(Vec::new(), strings, Vec::clear))
+        .against("one reused String", None, frames(String::new(), reused, String::clear))
 }
 
 pub fn copy(len: usize) -> Race<'static> {

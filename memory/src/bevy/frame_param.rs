@@ -101,7 +101,7 @@ unsafe impl<L: ArenaLabel> SystemParam for Frame<'_, L> {
         Arena::<L>::init_access(state, meta, access, world);
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn get_param<'w>(
         (state, user): &mut Self::State,
         meta: &SystemMeta,

@@ -154,9 +154,12 @@ impl<'m> Room<'m> {
         let needed =
             needed.ok_or_else(|| self.source.shortage(layout.size(), Shortage::Overflow))?;
         let is_new = self.scope.is_none() && self.drawn.get() == 0;
-        let span = self.source.draw(self.user, needed, self.next_draw(), is_new);
-        let span = span.map_err(|error| OutOfMemory { requested: layout.size(), ..error })?;
+        let drawn = self.source.draw(self.user, needed, self.next_draw(), is_new);
+        let (span, usual) =
+            drawn.map_err(|error| OutOfMemory { requested: layout.size(), ..error })?;
         self.count_draw(&span);
+        // A lane that is likely to be large draws as one from the start.
+        self.drawn.set(self.drawn.get().max(usual));
 
         let Some(scope) = &self.scope else {
             self.source.give_back(self.user, self.cursor.replace(span));

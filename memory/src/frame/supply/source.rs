@@ -28,24 +28,27 @@ impl Source<'_> {
     /// A span in which `layout` fits, with `extra` room if it is at hand.
     ///
     /// A lane that `is_new` gets about what its user's lanes took before, so that one draw may do.
+    /// That amount is returned too, and is otherwise zero.
     pub fn draw(
         self,
         user: User,
         layout: Layout,
         mut extra: Extra,
         is_new: bool,
-    ) -> Result<Span, OutOfMemory> {
+    ) -> Result<(Span, usize), OutOfMemory> {
         let mut held = self.holder.map(|holder| lock(&holder.0));
         let mut state = lock(&self.supply.state);
         // Under a limit, a request must not fail for bytes that another lane was only expected to use.
-        if is_new
-            && state.blocks.limit() == Limit::None
-            && let usual @ LEAST_EXPECTED.. = state.users.begin_lane(user)
-        {
+        let usual = if is_new && state.blocks.limit() == Limit::None {
+            state.users.begin_lane(user)
+        } else {
+            0
+        };
+        if usual >= LEAST_EXPECTED {
             extra = Extra::Expected(usual.min(MOST_PARKED).next_multiple_of(CACHE_LINE));
         }
         let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
-        span.inspect(|span| state.charge(user, span))
+        Ok((span.inspect(|span| state.charge(user, span))?, usual))
     }
 
     /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so

@@ -18,7 +18,14 @@ pub fn reserve(len: usize) -> Option<NonNull<u8>> {
     // SAFETY: the system picks addresses that nothing else has.
     let start =
         unsafe { libc::mmap(ptr::null_mut(), len, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0) };
-    NonNull::new(start.cast()).filter(|_| start != MAP_FAILED)
+    let start = NonNull::new(start.cast::<u8>()).filter(|_| start != MAP_FAILED)?;
+    // A kernel that is set to make huge pages unasked would fill trimmed holes in again.
+    #[cfg(target_os = "linux")]
+    // SAFETY: the pages are new, and the advice changes no contents.
+    unsafe {
+        libc::madvise(start.as_ptr().cast(), len, libc::MADV_NOHUGEPAGE)
+    };
+    Some(start)
 }
 
 pub unsafe fn release(start: NonNull<u8>, len: usize) {
