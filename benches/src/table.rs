@@ -44,8 +44,11 @@ pub fn write_json(
         target: Option<f64>,
     }
     let entries = cases.flat_map(|(case, rows)| {
-        rows.into_iter().map(move |Row { peer, ratio, target, .. }| Entry {
-            case: case.clone(),
+        // A case that measures one peer in several ways is split by them.
+        let is_split =
+            rows.iter().any(|a| rows.iter().any(|b| a.peer == b.peer && a.unit != b.unit));
+        rows.into_iter().map(move |Row { peer, ratio, target, unit, .. }| Entry {
+            case: if is_split { format!("{case}/{unit}") } else { case.clone() },
             peer,
             ratio,
             target,
