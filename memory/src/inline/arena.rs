@@ -9,7 +9,6 @@ use super::buffer::Buffer;
 use crate::{
     ArenaVec, Counters, OutOfMemory, Shortage,
     backing::{Backing, impl_allocator},
-    error::OrPanic,
     stats::deref_to_counters,
 };
 
@@ -90,21 +89,7 @@ impl<'b> InlineArena<'b> {
         ArenaVec::new(self)
     }
 
-    /// An empty vector with room for `capacity` elements.
-    #[inline]
-    #[track_caller]
-    pub fn vec_with_capacity<T>(&self, capacity: usize) -> ArenaVec<'_, T, Self> {
-        self.try_vec_with_capacity(capacity).or_panic()
-    }
-
-    /// [`Self::vec_with_capacity`], returning an error when memory runs out.
-    #[inline]
-    pub fn try_vec_with_capacity<T>(
-        &self,
-        capacity: usize,
-    ) -> Result<ArenaVec<'_, T, Self>, OutOfMemory> {
-        ArenaVec::with_capacity(self, capacity)
-    }
+    crate::backing::sized_vec_calls!();
 
     /// The counters.
     pub fn stats(&self) -> InlineStats {

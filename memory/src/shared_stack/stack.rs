@@ -164,21 +164,7 @@ impl SharedStack {
         ArenaVec::new(self)
     }
 
-    /// An empty vector with room for `capacity` elements.
-    #[inline]
-    #[track_caller]
-    pub fn vec_with_capacity<T>(&self, capacity: usize) -> ArenaVec<'_, T, Self> {
-        self.try_vec_with_capacity(capacity).or_panic()
-    }
-
-    /// [`Self::vec_with_capacity`], returning an error when memory runs out.
-    #[inline]
-    pub fn try_vec_with_capacity<T>(
-        &self,
-        capacity: usize,
-    ) -> Result<ArenaVec<'_, T, Self>, OutOfMemory> {
-        ArenaVec::with_capacity(self, capacity)
-    }
+    crate::backing::sized_vec_calls!();
 
     /// Drops every value, and frees every byte. If a destructor panics, so does this, once it has finished.
     pub fn reset(&mut self) {

@@ -23,7 +23,6 @@ use super::{
 use crate::{
     ArenaVec, Counters, Measured, OutOfMemory, Shortage, Trim,
     backing::{Backing, impl_allocator},
-    error::OrPanic,
     poison,
     stats::tracy::Plots,
     zone,
@@ -88,21 +87,7 @@ impl Slab {
         ArenaVec::new(self)
     }
 
-    /// An empty vector with room for `capacity` elements.
-    #[inline]
-    #[track_caller]
-    pub fn vec_with_capacity<T>(&self, capacity: usize) -> ArenaVec<'_, T, Self> {
-        self.try_vec_with_capacity(capacity).or_panic()
-    }
-
-    /// [`Self::vec_with_capacity`], returning an error when memory runs out.
-    #[inline]
-    pub fn try_vec_with_capacity<T>(
-        &self,
-        capacity: usize,
-    ) -> Result<ArenaVec<'_, T, Self>, OutOfMemory> {
-        ArenaVec::with_capacity(self, capacity)
-    }
+    crate::backing::sized_vec_calls!();
 
     /// The use and peak of each class, and the memory held.
     pub fn stats(&self) -> SlabStats {
