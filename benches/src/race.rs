@@ -69,6 +69,10 @@ pub fn settled_turn(mut work: impl FnMut()) -> f64 {
     turn(work)
 }
 
+pub fn thread_pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started")
+}
+
 /// What a time is divided into, for the table.
 #[derive(Clone, Copy)]
 pub struct Unit {

@@ -3,7 +3,7 @@
 use std::{hint::black_box, sync::Mutex};
 
 use bevy_frame_memory::{SharedStack, prelude::*};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 use crate::{
     Case,
@@ -32,7 +32,7 @@ struct Workers(Option<ThreadPool>);
 
 impl Workers {
     fn new(threads: usize) -> Self {
-        let pool = || ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
+        let pool = || crate::race::thread_pool(threads);
         Self((threads > 1).then(pool))
     }
 

@@ -35,8 +35,7 @@ pub fn run() -> Vec<f64> {
         clear_each_frame: true,
         ..PoolSettings::with_capacity(100)
     };
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("threads can be started");
+    let threads = crate::race::thread_pool(2);
     threads.install(|| {
         let mut app = crowd::built_in_scene(CHARACTERS);
         app.add_plugins(PoolPlugin::<[u64; 4]>::new(settings)).add_systems(Update, spike);

@@ -11,7 +11,7 @@ use std::{hint::black_box, path::Path};
 use anim_demo::scene::{Cast, Scene, SkinningBuffer};
 use bevy_app::SubApp;
 use glam::Mat4;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 use crate::{
     Case, HEAP,
@@ -55,8 +55,7 @@ struct Running {
 
 impl Running {
     fn new(cast: Cast, characters: usize, threads: usize) -> Self {
-        let pool =
-            ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
+        let pool = crate::race::thread_pool(threads);
         pool.broadcast(|_| rayon::yield_now());
         // The app's main part is all of it, and can change threads.
         let scene = Scene { cast, habits: None, characters, seed: 0 };

@@ -91,8 +91,7 @@ pub fn one_thread(live: usize) -> Vec<Row> {
 
 /// The peers have no parallel way to remove.
 pub fn two_threads(live: usize) -> Vec<Row> {
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("threads can be started");
+    let threads = crate::race::thread_pool(2);
     let mut frame = threads.install(|| ours(live, |pool| pool.par_retain_mut(Bullet::advance)));
     let ours = Box::new(move || threads.install(|| settled_turn(&mut frame)));
     against_keyed(Race::new(Unit::each_of(live), ours), live, 2.0).run()

@@ -80,10 +80,7 @@ impl Player {
     }
 
     pub fn play<M: Memory>(&self, memory: M) -> Figures {
-        let threads = rayon::ThreadPoolBuilder::new()
-            .num_threads(THREADS)
-            .build()
-            .expect("threads can be started");
+        let threads = crate::race::thread_pool(THREADS);
         let (lists, most_live) = self.rehearse();
         let mut stage = Stage { memory, threads, lists, frame: 0 };
         let (mut scripts, mut times) = (self.scripts(), Vec::with_capacity(FRAMES));

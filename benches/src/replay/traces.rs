@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 pub const THREADS: usize = 2;
 /// The different frames of a trace, which are played in a cycle.
 pub const SCRIPTS: usize = 100;
-/// The frames that a lasting request can outlive.
+/// The most frames that a lasting request lives for.
 pub const LONGEST_LIFE: u8 = 60;
 
 #[derive(Clone, Copy)]
 pub struct Request {
     /// Its size is not zero.
     pub layout: Layout,
-    /// The further frames that it lives for. At 0 it ends with its own.
+    /// The frames that it lives for, its own included, or 0 if it is frame memory.
     pub frames: u8,
     /// Whether the other thread frees it.
     pub crosses: bool,

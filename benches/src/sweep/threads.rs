@@ -19,10 +19,7 @@ fn tasks<M: Send + Sync + 'static>(
     task: impl Fn(&M, usize) + Send + Sync + 'static,
     finish: impl Fn(&mut M) + Send + Sync + 'static,
 ) -> Contender<'static> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()
-        .expect("threads can be started");
+    let pool = crate::race::thread_pool(threads);
     let mut frame = move || {
         (0..count).into_par_iter().for_each(|index| task(&memory, index));
         finish(&mut memory);

@@ -68,7 +68,7 @@ impl<'m> Room<'m> {
 
     #[inline(always)]
     pub fn allocate(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
-        if let Some(start) = self.cursor.bump_if_ample(layout) {
+        if let Some(start) = self.allocate_at_once(layout) {
             return Ok(start);
         }
         std::hint::cold_path();
@@ -180,7 +180,7 @@ impl<'m> Room<'m> {
 
     fn next_draw(&self) -> Extra {
         match self.scope {
-            Some(_) => Extra::Briefly(LARGEST_DRAW),
+            Some(_) => Extra::InFull(LARGEST_DRAW),
             None => Extra::ForTheFrame(
                 (self.drawn.get() / 4)
                     .clamp(SMALLEST_DRAW, LARGEST_DRAW)

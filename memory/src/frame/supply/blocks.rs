@@ -28,10 +28,8 @@ pub(super) struct Pins(u64);
 #[derive(Clone, Copy)]
 pub(in crate::frame) enum Extra {
     ForTheFrame(usize),
-    /// For a scope, which gives it all back.
-    Briefly(usize),
-    /// What a lane is expected to use in all.
-    Expected(usize),
+    /// For a scope, which gives it all back, or a lane that is expected to use it all.
+    InFull(usize),
 }
 
 /// What the blocks are for.
@@ -283,9 +281,7 @@ impl Blocks {
         match extra {
             // A run of large requests would leave a gap after each that is just too small for the next.
             Extra::ForTheFrame(bytes) if needed > bytes.min(most) / 8 => needed,
-            Extra::ForTheFrame(bytes) | Extra::Briefly(bytes) | Extra::Expected(bytes) => {
-                bytes.min(most)
-            }
+            Extra::ForTheFrame(bytes) | Extra::InFull(bytes) => bytes.min(most),
         }
     }
 

@@ -45,7 +45,7 @@ impl Source<'_> {
             0
         };
         if usual >= LEAST_EXPECTED {
-            extra = Extra::Expected(usual.min(MOST_PARKED).next_multiple_of(CACHE_LINE));
+            extra = Extra::InFull(usual.min(MOST_PARKED).next_multiple_of(CACHE_LINE));
         }
         let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
         Ok((span.inspect(|span| state.charge(user, span))?, usual))

@@ -11,7 +11,7 @@ fn run(settings: FrameSettings, requests: impl IntoIterator<Item = usize>) -> Ve
     let mut now = Instant::now();
     let mut blocks = Blocks::new(Owner::arena("test"), settings, now).unwrap();
     let frame = |bytes| {
-        blocks.draw(Layout::array::<u8>(bytes).unwrap(), Extra::Briefly(0), None).unwrap();
+        blocks.draw(Layout::array::<u8>(bytes).unwrap(), Extra::InFull(0), None).unwrap();
         now += Duration::from_millis(100);
         // SAFETY: the span has been dropped.
         unsafe { blocks.end_frame(now, 0) };
