@@ -3,5 +3,6 @@
 mod behaviour;
 mod model;
 mod panics;
+mod spawns;
 #[path = "../support/mod.rs"]
 mod support;

@@ -61,10 +61,13 @@ fn a_batch_that_panics_keeps_the_values_before_it() {
 
 #[test]
 fn spawns_that_were_never_merged_are_dropped_with_the_pool() {
-    let log = DropLog::default();
-    let pool = Pool::with_capacity(1);
-    pool.spawner().spawn(0, log.token(0));
-    assert_eq!((pool.waiting_spawns(), log.take()), (1, vec![]));
-    drop(pool);
-    assert_eq!(log.take(), [0]);
+    for spawn_capacity in 0..4 {
+        let log = DropLog::default();
+        let pool = Pool::new(PoolSettings { spawn_capacity, ..1.into() });
+        pool.spawn(0, log.bomb(0));
+        (1..3).for_each(|id| pool.spawner().spawn(0, log.token(id)));
+        assert_eq!((pool.waiting_spawns(), log.take()), (3, vec![]));
+        panic_message(|| drop(pool));
+        assert_eq!(log.take_sorted(), [0, 1, 2]);
+    }
 }
