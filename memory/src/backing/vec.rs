@@ -85,8 +85,8 @@ impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
     /// Doubles the capacity or, near a limit, takes what it can get.
     #[inline]
     fn grow(&mut self, additional: usize) -> Result<(), OutOfMemory> {
-        let doubled = self.0.capacity().saturating_mul(2).max(FIRST_BYTES / size_of::<T>().max(1));
-        let capacity = doubled.max(self.0.len().saturating_add(additional));
+        let capacity =
+            Self::doubled(self.0.capacity()).max(self.0.len().saturating_add(additional));
         // SAFETY: the block is this allocator's, and the new layout is for more of the same values.
         unsafe {
             if size_of::<T>() > 0
@@ -101,13 +101,38 @@ impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
                 return Ok(());
             }
         }
-        self.grow_slowly(additional, doubled - self.0.len())
+        let (backing, len) = (self.backing(), self.0.len());
+        // SAFETY: these are our parts, and nothing between the calls can panic.
+        unsafe {
+            let (start, capacity) =
+                Self::grow_slowly(backing, self.start(), self.0.capacity(), len, additional)?;
+            self.adopt(start, capacity);
+        }
+        Ok(())
     }
 
+    /// It is given the parts, since a vector whose address is taken cannot stay in registers.
+    ///
+    /// # Safety
+    /// As for [`Self::resized`].
     #[cold]
     #[inline(never)]
-    fn grow_slowly(&mut self, needed: usize, wanted: usize) -> Result<(), OutOfMemory> {
-        self.backing().make_room(needed, wanted, |spare| self.set_spare(spare))
+    unsafe fn grow_slowly(
+        backing: &A,
+        start: NonNull<u8>,
+        capacity: usize,
+        len: usize,
+        needed: usize,
+    ) -> Result<(NonNull<u8>, usize), OutOfMemory> {
+        // SAFETY: the caller's promise. Only the last attempt can have succeeded.
+        backing.make_room(needed, Self::doubled(capacity) - len, |spare| unsafe {
+            Self::resized(backing, start, capacity, len, spare)
+        })
+    }
+
+    #[inline(always)]
+    fn doubled(capacity: usize) -> usize {
+        capacity.saturating_mul(2).max(FIRST_BYTES / size_of::<T>().max(1))
     }
 
     #[inline(always)]
@@ -131,16 +156,32 @@ impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
     #[inline]
     fn set_spare(&mut self, spare: usize) -> Result<(), OutOfMemory> {
         let (backing, len) = (self.backing(), self.0.len());
-        let overflow = || backing.shortage(usize::MAX, Shortage::Overflow);
-        let capacity = len.checked_add(spare).ok_or_else(overflow)?;
-        let old = backing.array_layout::<T>(self.0.capacity())?;
-        let new = backing.array_layout::<T>(capacity)?;
-        // SAFETY: the block is this allocator's, with the old layout, and nothing between the calls can panic.
+        // SAFETY: these are our parts, and nothing between the calls can panic.
         unsafe {
-            let start = backing.resize(self.start(), old, new)?;
+            let (start, capacity) =
+                Self::resized(backing, self.start(), self.0.capacity(), len, spare)?;
             self.adopt(start, capacity);
         }
         Ok(())
+    }
+
+    /// The start and capacity of a block that has the `len` values, and room for `spare` more.
+    ///
+    /// # Safety
+    /// The arguments must be a vector's parts, and it must adopt the result.
+    #[inline]
+    unsafe fn resized(
+        backing: &A,
+        start: NonNull<u8>,
+        capacity: usize,
+        len: usize,
+        spare: usize,
+    ) -> Result<(NonNull<u8>, usize), OutOfMemory> {
+        let overflow = || backing.shortage(usize::MAX, Shortage::Overflow);
+        let wanted = len.checked_add(spare).ok_or_else(overflow)?;
+        let (old, new) = (backing.array_layout::<T>(capacity)?, backing.array_layout::<T>(wanted)?);
+        // SAFETY: the block is this allocator's, with the old layout.
+        Ok((unsafe { backing.resize(start, old, new)? }, wanted))
     }
 
     /// [`Self::try_reserve`], with no room to spare for later growth.

@@ -1,6 +1,6 @@
 //! Invariant: `Frame` has exactly the access of `Res<FrameArena>`, to which it leaves everything.
 
-use std::{borrow::Cow, collections::BTreeSet, fmt, ops::Deref, sync::Mutex};
+use std::{borrow::Cow, collections::BTreeMap, fmt, ops::Deref, sync::Mutex};
 
 use bevy_ecs::{
     change_detection::Tick,
@@ -11,7 +11,7 @@ use bevy_ecs::{
     world::unsafe_world_cell::UnsafeWorldCell,
 };
 
-use crate::{ArenaLabel, FrameArena, Lane, MainFrame, User, sync::lock};
+use crate::{ArenaLabel, FrameArena, Lane, MainFrame, stats::Payer, sync::lock};
 
 /// A system's own [`Lane`] in the [`FrameArena`], which it dereferences to.
 ///
@@ -67,25 +67,22 @@ impl<L: ArenaLabel> fmt::Debug for Frame<'_, L> {
 
 type Arena<'w, L> = Res<'w, FrameArena<L>>;
 
-/// The arena's counters outlive the system, so a name that was made at run time is kept, once.
+/// The arena's counters outlive the system, so its name is kept, once.
 #[cold]
-fn name_of(system: &SystemMeta) -> &'static str {
-    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    match system.name().clone().into() {
-        Cow::Borrowed(name) => name,
-        Cow::Owned(name) => {
-            let mut kept = lock(&KEPT);
-            let name = kept.get(&*name).copied().unwrap_or_else(|| name.leak());
-            kept.insert(name);
-            name
-        }
-    }
+#[inline(never)]
+fn payer_for(system: &SystemMeta) -> Payer {
+    static KEPT: Mutex<BTreeMap<&str, Payer>> = Mutex::new(BTreeMap::new());
+    let (name, mut kept) = (Cow::from(system.name().clone()), lock(&KEPT));
+    kept.get(&*name).copied().unwrap_or_else(|| {
+        let name: &&str = Box::leak(Box::new(&*name.into_owned().leak()));
+        *kept.entry(name).or_insert(Payer::system(name))
+    })
 }
 
 // SAFETY: it registers the access of `Res`, and reaches the world only through `Res`.
 unsafe impl<L: ArenaLabel> SystemParam for Frame<'_, L> {
     /// The system's name is learnt as it first runs, by when it is final.
-    type State = (<Arena<'static, L> as SystemParam>::State, Option<User>);
+    type State = (<Arena<'static, L> as SystemParam>::State, Option<Payer>);
     type Item<'w, 's> = Frame<'w, L>;
 
     fn init_state(world: &mut World) -> Self::State {
@@ -101,23 +98,42 @@ unsafe impl<L: ArenaLabel> SystemParam for Frame<'_, L> {
         Arena::<L>::init_access(state, meta, access, world);
     }
 
+    // Bevy inlines this only while it is small. Otherwise it copies the `Frame` three times, which takes 20 ns.
     #[inline(always)]
     unsafe fn get_param<'w>(
-        (state, user): &mut Self::State,
+        (state, payer): &mut Self::State,
         meta: &SystemMeta,
         world: UnsafeWorldCell<'w>,
         tick: Tick,
     ) -> Result<Frame<'w, L>, SystemParamValidationError> {
         // SAFETY: the caller's contract is the same, for the same state and access.
-        let arena = unsafe { Arena::<L>::get_param(state, meta, world, tick) }.map_err(|_| {
-            SystemParamValidationError::invalid::<Self>(
-                "this world has no `FrameArena` with that label: add its `FrameMemoryPlugin`",
-            )
-        })?;
-        let arena = arena.into_inner();
-        let user = *user.get_or_insert_with(|| User::System(name_of(meta)));
-        Ok(Frame { lane: arena.lane_for(user), arena })
+        let Some(arena) = (unsafe { arena_of(state, meta, world, tick) }) else {
+            return Err(no_arena::<L>());
+        };
+        let payer = *payer.get_or_insert_with(|| payer_for(meta));
+        Ok(Frame { lane: arena.lane_for(payer), arena })
     }
+}
+
+/// # Safety
+/// As for [`SystemParam::get_param`].
+#[inline(never)]
+unsafe fn arena_of<'w, L: ArenaLabel>(
+    state: &mut <Arena<'static, L> as SystemParam>::State,
+    meta: &SystemMeta,
+    world: UnsafeWorldCell<'w>,
+    tick: Tick,
+) -> Option<&'w FrameArena<L>> {
+    // SAFETY: the caller's promise.
+    unsafe { Arena::<L>::get_param(state, meta, world, tick) }.ok().map(Res::into_inner)
+}
+
+#[cold]
+#[inline(never)]
+fn no_arena<L: ArenaLabel>() -> SystemParamValidationError {
+    SystemParamValidationError::invalid::<Frame<'_, L>>(
+        "this world has no `FrameArena` with that label: add its `FrameMemoryPlugin`",
+    )
 }
 
 // SAFETY: `Res` only reads.

@@ -16,8 +16,9 @@ use super::{
     thread::OwnCacheLine,
 };
 use crate::{
-    ArenaStats, Counters, Measured, OutOfMemory, Share, User,
+    ArenaStats, Counters, Measured, OutOfMemory, Share,
     error::OrPanic,
+    stats::Payer,
     stats::tracy::{self, Ledger, Plots},
     zone,
 };
@@ -118,12 +119,12 @@ impl<L: ArenaLabel> FrameArena<L> {
     #[inline]
     #[track_caller]
     pub fn lane(&self) -> Lane<'_, L> {
-        self.lane_for(User::caller())
+        self.lane_for(Payer::caller())
     }
 
     #[inline]
-    pub(crate) fn lane_for(&self, user: User) -> Lane<'_, L> {
-        Lane::new(Source { supply: &self.current.supply, holder: None }, user, self.current.epoch)
+    pub(crate) fn lane_for(&self, payer: Payer) -> Lane<'_, L> {
+        Lane::new(Source { supply: &self.current.supply, holder: None }, payer, self.current.epoch)
     }
 
     /// A lease that does not borrow the arena, for an exclusive system that also changes the world.
@@ -140,7 +141,8 @@ impl<L: ArenaLabel> FrameArena<L> {
         self.plots.mark_frame();
         zone!("memory: reset arena");
         self.plots.plot(|| self.counters());
-        self.supplies().for_each(Supply::catch_up);
+        // SAFETY: lanes borrow the arena, so there are none.
+        self.supplies().for_each(|supply| unsafe { supply.catch_up() });
         if let Some(oldest) = self.earlier.first_mut() {
             mem::swap(oldest, &mut self.current);
             self.earlier.rotate_left(1);

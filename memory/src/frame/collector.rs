@@ -1,21 +1,27 @@
+//! Chunks form chains, one for each thread and frame, so a thread locks only for its first appender.
+//!
 //! Invariant: a chunk's first `len` slots are initialised. Its appender alone uses it until the
-//! appender is dropped, and from then on it is only read.
+//! appender is dropped, and from then on only `next` is written. A chain's chunks are all of one frame.
 
 use std::{
     alloc::Layout,
-    array, fmt, iter,
+    cell::Cell,
+    fmt, iter,
     mem::{MaybeUninit, needs_drop, offset_of},
-    ptr::NonNull,
+    ptr::{self, NonNull},
     slice,
-    sync::{Mutex, MutexGuard},
+    sync::{
+        Mutex,
+        atomic::{
+            AtomicPtr, AtomicU64,
+            Ordering::{Acquire, Relaxed, Release},
+        },
+    },
 };
 
-use super::{
-    ArenaLabel, FrameArena, FrameMut, FrameRef, Lane, MainFrame,
-    thread::{self, OwnCacheLine},
-};
+use super::{ArenaLabel, FrameArena, FrameMut, FrameRef, Lane, MainFrame, supply::Epoch};
 use crate::{
-    OutOfMemory, Shortage, backing::Backing, error::OrPanic, stack::DropEntry, sync::lock,
+    OutOfMemory, Shortage, backing::Backing, error::OrPanic, stack::DropEntry, sync::lock, unique,
 };
 
 /// An appender's chunks double in size between these bounds, in bytes.
@@ -42,13 +48,28 @@ const LARGEST_CHUNK: usize = 32 << 10;
 /// ```
 #[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
 pub struct Collector<T: Send + Sync + 'static, L: ArenaLabel = MainFrame> {
-    /// The first chunk of each list. Threads link to different lists, so as not to contend for one lock.
-    lists: [OwnCacheLine<Mutex<Link<T, L>>>; LISTS],
+    /// The first chunk of the newest chain.
+    newest: Mutex<FrameRef<Chunk<T, L>, L>>,
+    /// Drawn anew when it is cleared, so that no thread adds to a chain from before.
+    id: AtomicU64,
 }
 
-type Link<T, L> = FrameRef<Chunk<T, L>, L>;
+/// The last chunk of a chain that this thread began.
+#[derive(Clone, Copy)]
+struct Tail {
+    collector: u64,
+    epoch: Epoch,
+    chunk: *const (),
+}
 
-const LISTS: usize = 16;
+/// A thread that takes turns among more collectors than this begins more chains.
+const TAILS: usize = 8;
+
+thread_local! {
+    static OWN_TAILS: [Cell<Tail>; TAILS] = const {
+        [const { Cell::new(Tail { collector: 0, epoch: Epoch::NEVER, chunk: ptr::null() }) }; TAILS]
+    };
+}
 
 /// One allocation holds a chunk's head and then its slots.
 #[repr(C)]
@@ -61,7 +82,9 @@ struct Head<T, L> {
 struct Chunk<T, L> {
     start: NonNull<T>,
     len: usize,
-    next: FrameRef<Chunk<T, L>, L>,
+    next: AtomicPtr<Self>,
+    /// In a chain's first chunk, that of the chain before.
+    older: FrameRef<Self, L>,
 }
 
 // SAFETY: a chunk only gives out shared references to its items.
@@ -78,7 +101,7 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
         Appender {
             collector: self,
             lane: arena.lane(),
-            first: FrameRef::default(),
+            first: None,
             last: None,
             start,
             len,
@@ -103,10 +126,11 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
         // Meeting a stale link is how the walk ends, and no mistake to be counted.
         let follow =
             |link| if arena.contains(link) { arena.get::<Chunk<T, L>>(link) } else { None };
-        let firsts: [_; LISTS] = array::from_fn(|list| *self.first(list));
-        let chunks = firsts.into_iter().flat_map(move |first| {
-            iter::successors(follow(first), move |chunk| follow(chunk.next))
-        });
+        let firsts =
+            iter::successors(follow(*lock(&self.newest)), move |first| follow(first.older));
+        // SAFETY: a chunk is finished before it is linked, and lasts as long as the first of its chain.
+        let next = |chunk: &&'a Chunk<T, L>| unsafe { chunk.next.load(Acquire).as_ref() };
+        let chunks = firsts.flat_map(move |first| iter::successors(Some(first), next));
         // SAFETY: the items are initialised, only read from now on, and last as long as their chunk.
         chunks.map(|chunk| unsafe { slice::from_raw_parts(chunk.start.as_ptr(), chunk.len) })
     }
@@ -123,11 +147,9 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
 
     /// Forgets the results so far. They are still dropped at the reset.
     pub fn clear(&self) {
-        (0..LISTS).for_each(|list| *self.first(list) = FrameRef::default());
-    }
-
-    fn first(&self, list: usize) -> MutexGuard<'_, Link<T, L>> {
-        lock(&self.lists[list])
+        let mut newest = lock(&self.newest);
+        *newest = FrameRef::default();
+        self.id.store(unique::next(), Relaxed);
     }
 }
 
@@ -135,7 +157,7 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
 pub struct Appender<'a, T: Send + Sync + 'static, L: ArenaLabel = MainFrame> {
     collector: &'a Collector<T, L>,
     lane: Lane<'a, L>,
-    first: FrameRef<Chunk<T, L>, L>,
+    first: Option<NonNull<Head<T, L>>>,
     last: Option<NonNull<Head<T, L>>>,
     /// The last chunk's slots. Its head is written when it is closed.
     start: NonNull<T>,
@@ -157,7 +179,7 @@ impl<'a, T: Send + Sync + 'static, L: ArenaLabel> Appender<'a, T, L> {
     /// [`Self::push`], dropping the value and returning an error when memory runs out.
     #[inline]
     pub fn try_push(&mut self, value: T) -> Result<(), OutOfMemory> {
-        if self.len == self.capacity {
+        if self.len == self.capacity && !self.grow_in_place() {
             self.add_chunk()?;
         }
         // SAFETY: the slot is within the chunk, and unused.
@@ -171,6 +193,18 @@ impl<'a, T: Send + Sync + 'static, L: ArenaLabel> Appender<'a, T, L> {
         &self.lane
     }
 
+    /// Doubles the last chunk, if it is the lane's newest allocation and there is plainly room.
+    #[inline(always)]
+    fn grow_in_place(&mut self) -> bool {
+        std::hint::cold_path();
+        let (start, bytes) = (self.start.cast(), self.capacity * size_of::<T>());
+        // SAFETY: the slots are the end of a live allocation of the lane, and the layout is for more of them.
+        let grow = |doubled| unsafe { self.lane.grow_at_once(start, bytes, doubled) };
+        let grew = bytes > 0 && Layout::array::<T>(2 * self.capacity).ok().and_then(grow).is_some();
+        self.capacity <<= u32::from(grew);
+        grew
+    }
+
     #[cold]
     fn add_chunk(&mut self) -> Result<(), OutOfMemory> {
         let size = size_of::<T>().max(1);
@@ -181,31 +215,46 @@ impl<'a, T: Send + Sync + 'static, L: ArenaLabel> Appender<'a, T, L> {
                 .map_err(|_| self.lane.shortage(size, Shortage::Overflow))?;
             Ok((self.lane.take(layout)?.cast::<Head<T, L>>(), offset, capacity))
         })?;
-        // SAFETY: the memory is new, in this lane's region, and begins with the chunk. The handle
-        // stays out of readers' reach until the chunk has been written.
-        let (start, link) = unsafe {
-            (head.byte_add(offset).cast(), FrameMut::new(head.cast(), self.lane.epoch).share())
-        };
-        self.close_last(link);
+        match self.last {
+            Some(last) => self.close(last, head.cast().as_ptr()),
+            None => self.first = Some(head),
+        }
+        // SAFETY: the slots begin at this offset in the new allocation.
+        let start = unsafe { head.byte_add(offset).cast() };
         (self.last, self.start, self.len, self.capacity) = (Some(head), start, 0, capacity);
         Ok(())
     }
 
-    fn close_last(&mut self, next: FrameRef<Chunk<T, L>, L>) {
-        let Some(head) = self.last.take() else {
-            self.first = next;
-            return;
-        };
+    /// Writes the head of `last`, the chunk that is being filled.
+    #[inline(always)]
+    fn close(&self, last: NonNull<Head<T, L>>, next: *mut Chunk<T, L>) {
+        let (start, len, next) = (self.start, self.len, AtomicPtr::new(next));
         // SAFETY: the head is this appender's alone and is written once, with `len` slots filled.
         unsafe {
-            head.write(Head {
-                chunk: Chunk { start: self.start, len: self.len, next },
-                drop_entry: MaybeUninit::uninit(),
-            });
+            last.cast().write(Chunk { start, len, next, older: FrameRef::default() });
             if needs_drop::<T>() {
-                let entry = head.byte_add(offset_of!(Head<T, L>, drop_entry)).cast();
-                self.lane.drop_later(entry, NonNull::slice_from_raw_parts(self.start, self.len));
+                let entry = last.byte_add(offset_of!(Head<T, L>, drop_entry)).cast();
+                self.lane.drop_later(entry, NonNull::slice_from_raw_parts(start, len));
             }
+        }
+    }
+
+    /// Shows readers the closed chunks from `first` to `last`.
+    #[inline(always)]
+    fn publish(&self, mut first: NonNull<Chunk<T, L>>, last: NonNull<Chunk<T, L>>) {
+        let (collector, epoch) = (self.collector.id.load(Relaxed), self.lane.epoch);
+        let ours = Tail { collector, epoch, chunk: last.as_ptr().cast_const().cast() };
+        let tail = OWN_TAILS.with(|tails| tails[collector as usize % TAILS].replace(ours));
+        if (tail.collector, tail.epoch) == (collector, epoch) {
+            // SAFETY: the tail is this collector's, so has its type, and is of the frame that our lane borrows.
+            unsafe { &*tail.chunk.cast::<Chunk<T, L>>() }.next.store(first.as_ptr(), Release);
+            return;
+        }
+        let mut newest = lock(&self.collector.newest);
+        // SAFETY: the chunk is in this lane's region, and is the appender's alone until the handle is stored.
+        unsafe {
+            first.as_mut().older = *newest;
+            *newest = FrameMut::new(first, epoch).share();
         }
     }
 }
@@ -218,25 +267,23 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Extend<T> for Appender<'_, T, L> {
 }
 
 impl<T: Send + Sync + 'static, L: ArenaLabel> Drop for Appender<'_, T, L> {
+    #[inline]
     fn drop(&mut self) {
-        if self.last.is_none() {
-            return;
-        }
+        let (Some(first), Some(last)) = (self.first, self.last) else { return };
         // SAFETY: these slots are this lane's, and will never be written.
         unsafe {
             self.lane
                 .room
                 .free(self.start.add(self.len).cast(), (self.capacity - self.len) * size_of::<T>())
         };
-        let mut first = self.collector.first(thread::number() as usize % LISTS);
-        self.close_last(*first);
-        *first = self.first;
+        self.close(last, ptr::null_mut());
+        self.publish(first.cast(), last.cast());
     }
 }
 
 impl<T: Send + Sync + 'static, L: ArenaLabel> Default for Collector<T, L> {
     fn default() -> Self {
-        Self { lists: Default::default() }
+        Self { newest: Mutex::default(), id: AtomicU64::new(unique::next()) }
     }
 }
 

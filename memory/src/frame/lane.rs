@@ -8,7 +8,7 @@ use super::{
     ArenaLabel, MainFrame, Region,
     supply::{Epoch, LentBump, Source},
 };
-use crate::User;
+use crate::stats::Payer;
 
 /// One task's way into a [`FrameArena`](crate::FrameArena). It dereferences to a [`Region`], which
 /// has the calls that allocate, and adds [`keep`](Self::keep) for data that later systems read.
@@ -35,9 +35,9 @@ pub struct Lane<'a, L: ArenaLabel = MainFrame> {
 impl<'a, L: ArenaLabel> Lane<'a, L> {
     /// `epoch` must be one in which the source's memory is not reused.
     #[inline]
-    pub(super) fn new(source: Source<'a>, user: User, epoch: Epoch) -> Self {
+    pub(super) fn new(source: Source<'a>, payer: Payer, epoch: Epoch) -> Self {
         Self {
-            region: Region::for_lane(source, user),
+            region: Region::for_lane(source, payer),
             epoch,
             bump: OnceCell::new(),
             label: PhantomData,
@@ -81,7 +81,7 @@ impl<L: ArenaLabel> Drop for Lane<'_, L> {
     fn drop(&mut self) {
         self.region.end_lane();
         if let Some(bump) = self.bump.take() {
-            self.region.source().return_bump(self.region.room.user, bump);
+            self.region.source().return_bump(self.region.room.payer, bump);
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{
     ArenaLabel, Lane, MainFrame,
     supply::{Epoch, Holder, Source, Supply},
 };
-use crate::User;
+use crate::stats::Payer;
 
 /// A lease that does not borrow its [`FrameArena`](crate::FrameArena), so an exclusive system can
 /// use frame memory while it changes the world, and observers can still find the arena.
@@ -58,7 +58,7 @@ impl<L: ArenaLabel> OwnedLease<L> {
     #[track_caller]
     pub fn lane(&self) -> Lane<'_, L> {
         let source = Source { supply: &self.supply, holder: Some(&self.holder) };
-        Lane::new(source, User::caller(), self.epoch)
+        Lane::new(source, Payer::caller(), self.epoch)
     }
 }
 

@@ -1,13 +1,19 @@
 //! Invariant: everything allocated in a region is valid for `'m`, and its destructors run after `'m`
 //! and before its memory is reused.
 
-use std::{cell::Cell, fmt, ptr::NonNull};
+use std::{
+    cell::Cell,
+    fmt,
+    panic::{self, AssertUnwindSafe},
+    ptr::NonNull,
+};
 
 use super::{room::Room, supply::Source};
 use crate::{
-    OutOfMemory, User,
+    OutOfMemory,
     error::OrPanic,
     stack::{DropEntry, DropList},
+    stats::Payer,
 };
 
 /// Memory that lasts for `'m`: the rest of the frame, or a [scope](Self::scope).
@@ -31,8 +37,8 @@ impl<'m> Region<'m> {
 
     /// A lane's region. It takes no lock until it first allocates. End it with [`Self::end_lane`].
     #[inline(always)]
-    pub(super) fn for_lane(source: Source<'m>, user: User) -> Self {
-        Self::new(Room::for_lane(source, user))
+    pub(super) fn for_lane(source: Source<'m>, payer: Payer) -> Self {
+        Self::new(Room::for_lane(source, payer))
     }
 
     /// Returns the unused room, and leaves the destructors to the reset.
@@ -71,8 +77,21 @@ impl<'m> Region<'m> {
     /// ```
     #[inline(always)]
     pub fn scope<R>(&self, work: impl for<'s> FnOnce(&'s Region<'s>) -> R) -> R {
-        let guard = ScopeGuard { outer: &self.room, inner: Region::new(self.room.open_scope()) };
-        work(&guard.inner)
+        let inner = Region::new(self.room.open_scope());
+        // A guard's destructor would take the address of `inner`, which could then not stay in registers.
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&inner)));
+        let drops = inner.drops.take();
+        let held = (!drops.is_empty()).then(|| drops.run());
+        // SAFETY: the closure has ended, and nothing that it allocated could leave it.
+        unsafe { self.room.close_scope(&inner.room) };
+        match (outcome, held) {
+            (Ok(result), None) => result,
+            (Ok(result), Some(held)) => {
+                held.resume();
+                result
+            }
+            (Err(payload), _held) => panic::resume_unwind(payload),
+        }
     }
 
     /// Sets `bytes` aside in one piece, so that allocations up to that take no lock, and do not alternate
@@ -102,25 +121,6 @@ impl<'m> Region<'m> {
         // SAFETY: the list runs after `'m`, and before the memory is reused.
         unsafe { drops.push(entry, values) };
         self.drops.set(drops);
-    }
-}
-
-/// Ends a scope, also on a panic. It never leaves [`Region::scope`], so it cannot be forgotten.
-struct ScopeGuard<'a, 'm> {
-    outer: &'a Room<'m>,
-    inner: Region<'m>,
-}
-
-impl Drop for ScopeGuard<'_, '_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        let drops = self.inner.drops.take();
-        let panic = (!drops.is_empty()).then(|| drops.run());
-        // SAFETY: the closure has returned, and nothing that it allocated could leave it.
-        unsafe { self.outer.close_scope(&self.inner.room) };
-        if let Some(panic) = panic {
-            panic.resume();
-        }
     }
 }
 

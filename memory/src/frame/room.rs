@@ -4,13 +4,14 @@
 
 use std::{alloc::Layout, cell::Cell, num::NonZero, ptr::NonNull};
 
-use super::supply::{CACHE_LINE, Extra, Source, SpareRoom};
+use super::supply::{CACHE_LINE, Extra, Source};
 use crate::{
-    OutOfMemory, Shortage, User, poison,
+    OutOfMemory, Shortage, poison,
     stack::{Cursor, Span},
+    stats::Payer,
 };
 
-/// A lane draws a quarter of what it has drawn so far, within these bounds, so that its unused
+/// A room draws a share of what it has drawn so far, within these bounds, so that its unused
 /// room stays small beside its use.
 const SMALLEST_DRAW: usize = 4 << 10;
 const LARGEST_DRAW: usize = 64 << 10;
@@ -20,8 +21,10 @@ const MOST_ROOM: usize = 2 * LARGEST_DRAW;
 pub(super) struct Room<'m> {
     cursor: Cursor,
     source: Source<'m>,
-    pub user: User,
+    pub payer: Payer,
     drawn: Cell<usize>,
+    /// What a lane began with, which is charged for as it ends.
+    advance: usize,
     /// `None` in a lane, whose bytes last until the reset.
     scope: Option<ScopeSpans>,
 }
@@ -46,18 +49,23 @@ struct FullSpan {
 
 impl<'m> Room<'m> {
     #[inline(always)]
-    pub fn for_lane(source: Source<'m>, user: User) -> Self {
-        let SpareRoom { span, drawn } = source.begin_lane(user);
-        Self { cursor: Cursor::new(span), source, user, drawn: Cell::new(drawn), scope: None }
+    pub fn for_lane(source: Source<'m>, payer: Payer) -> Self {
+        let span = source.begin_lane(SMALLEST_DRAW);
+        let advance = span.len();
+        Self { cursor: Cursor::new(span), source, payer, drawn: Cell::new(0), advance, scope: None }
     }
 
     #[inline(always)]
     pub fn end_lane(&self) {
-        if self.drawn.get() > 0 || self.cursor.remaining() > 0 {
-            self.source.end_lane(
-                self.user,
-                SpareRoom { span: self.cursor.take(), drawn: self.drawn.get() },
-            );
+        // SAFETY: all of a room's bytes are from its source.
+        unsafe { self.source.end_lane(self.payer, self.cursor.take(), self.advance) }
+    }
+
+    #[inline(always)]
+    fn give_back(&self, span: Span) {
+        if !span.is_empty() {
+            // SAFETY: all of a room's bytes are from its source.
+            unsafe { self.source.give_back(self.payer, span) }
         }
     }
 
@@ -71,24 +79,28 @@ impl<'m> Room<'m> {
         if let Some(start) = self.allocate_at_once(layout) {
             return Ok(start);
         }
+        self.out_of_line(|room| room.refill_and_allocate(layout))
+    }
+
+    /// Gives a rare `call` a stand-in. If it saw our own address, the compiler would have to keep the
+    /// cursor in memory through the caller's whole loop.
+    #[inline(always)]
+    fn out_of_line<R>(&self, call: impl FnOnce(&Self) -> R) -> R {
         std::hint::cold_path();
-        // The call gets a stand-in. If it saw our own address, the compiler would have to keep the
-        // cursor in memory through the caller's whole loop.
         let stand_in = Self {
             cursor: Cursor::new(self.cursor.take()),
-            source: self.source,
-            user: self.user,
             drawn: self.drawn.clone(),
             scope: self.scope.clone(),
+            ..*self
         };
-        let allocated = stand_in.refill_and_allocate(layout);
+        let result = call(&stand_in);
         self.cursor.replace(stand_in.cursor.take());
         self.drawn.set(stand_in.drawn.get());
         if let (Some(ours), Some(theirs)) = (&self.scope, stand_in.scope) {
             ours.start.set(theirs.start.get());
             ours.previous.set(theirs.previous.get());
         }
-        allocated
+        result
     }
 
     #[cold]
@@ -124,7 +136,10 @@ impl<'m> Room<'m> {
 
     /// Gives the cursor room for `layout`.
     fn refill(&self, layout: Layout) -> Result<(), OutOfMemory> {
-        if self.extend_to(self.cursor.cost(layout)) { Ok(()) } else { self.move_on(layout) }
+        let cost = self.cursor.cost(layout);
+        let had_better_move = cost > self.cursor.remaining()
+            && self.source.has_at_hand_elsewhere(self.cursor.end(), layout);
+        if !had_better_move && self.extend_to(cost) { Ok(()) } else { self.move_on(layout) }
     }
 
     /// Makes the cursor's room at least `bytes` without moving it, if the bytes after it are free.
@@ -137,7 +152,7 @@ impl<'m> Room<'m> {
             return false;
         }
         let Some(span) =
-            self.source.draw_at(self.user, self.cursor.end(), missing, self.next_draw())
+            self.source.draw_at(self.payer, self.cursor.end(), missing, self.next_draw())
         else {
             return false;
         };
@@ -153,16 +168,12 @@ impl<'m> Room<'m> {
         let needed = if keeps_record { with_record(layout) } else { Some(layout) };
         let needed =
             needed.ok_or_else(|| self.source.shortage(layout.size(), Shortage::Overflow))?;
-        let is_new = self.scope.is_none() && self.drawn.get() == 0;
-        let drawn = self.source.draw(self.user, needed, self.next_draw(), is_new);
-        let (span, usual) =
-            drawn.map_err(|error| OutOfMemory { requested: layout.size(), ..error })?;
+        let drawn = self.source.draw(self.payer, needed, self.next_draw());
+        let span = drawn.map_err(|error| OutOfMemory { requested: layout.size(), ..error })?;
         self.count_draw(&span);
-        // A lane that is likely to be large draws as one from the start.
-        self.drawn.set(self.drawn.get().max(usual));
 
         let Some(scope) = &self.scope else {
-            self.source.give_back(self.user, self.cursor.replace(span));
+            self.give_back(self.cursor.replace(span));
             return Ok(());
         };
         // SAFETY: these are the scope's own bytes. The span is kept unused until the scope ends.
@@ -179,13 +190,11 @@ impl<'m> Room<'m> {
     }
 
     fn next_draw(&self) -> Extra {
+        let bounded =
+            |bytes: usize| bytes.clamp(SMALLEST_DRAW, LARGEST_DRAW).next_multiple_of(CACHE_LINE);
         match self.scope {
-            Some(_) => Extra::InFull(LARGEST_DRAW),
-            None => Extra::ForTheFrame(
-                (self.drawn.get() / 4)
-                    .clamp(SMALLEST_DRAW, LARGEST_DRAW)
-                    .next_multiple_of(CACHE_LINE),
-            ),
+            Some(_) => Extra::InFull(bounded(self.drawn.get())),
+            None => Extra::ForTheFrame(bounded(self.drawn.get() / 4)),
         }
     }
 
@@ -215,11 +224,11 @@ impl<'m> Room<'m> {
             // SAFETY: they are the caller's to give up, and touch the top, so are in its block.
             unsafe { self.cursor.rewind(start.addr().get()) };
             if in_lane && len > MOST_ROOM {
-                self.source.give_back(self.user, self.cursor.take());
+                self.give_back(self.cursor.take());
             }
         } else if in_lane && len >= SMALLEST_DRAW {
             // SAFETY: they are the caller's to give up. The supply uses only their addresses.
-            self.source.give_back(self.user, unsafe { Span::new(start, len) });
+            self.give_back(unsafe { Span::new(start, len) });
         }
     }
 
@@ -250,7 +259,7 @@ impl<'m> Room<'m> {
             newest.span = span;
         }
         // SAFETY: the caller's promise.
-        unsafe { self.close_spans(newest, used) }
+        self.out_of_line(|room| unsafe { room.close_spans(newest, used) });
     }
 
     /// The rest of [`Self::close_scope`], for when either room has moved on.
@@ -264,7 +273,7 @@ impl<'m> Room<'m> {
             let previous = unsafe { record.read() };
             // SAFETY: the span's allocations have been given up, and its record read.
             unsafe { poison::rewind(newest.span.start(), used, newest.span.len()) };
-            self.source.give_back(self.user, newest.span);
+            self.give_back(newest.span);
             newest = previous;
             used = newest.span.len();
         }
@@ -277,7 +286,7 @@ impl<'m> Room<'m> {
     #[inline]
     fn take_over(&self, span: Span) {
         let (span, surplus) = span.split(MOST_ROOM);
-        self.source.give_back(self.user, surplus);
+        self.give_back(surplus);
         // SAFETY: spans of different blocks never touch.
         let Err(span) = (unsafe { self.cursor.append(span) }) else { return };
         match &self.scope {
@@ -285,7 +294,7 @@ impl<'m> Room<'m> {
             Some(scope) if scope.start.get() == self.cursor.end() => {
                 scope.start.set(span.addresses().start)
             }
-            _ => return self.source.give_back(self.user, span),
+            _ => return self.give_back(span),
         }
         self.cursor.replace(span);
     }

@@ -7,8 +7,9 @@ use super::{
     supply::{Epoch, Source, Supply},
 };
 use crate::{
-    ArenaStats, Measured, OutOfMemory, PageSettings, User,
+    ArenaStats, Measured, OutOfMemory, PageSettings,
     error::OrPanic,
+    stats::Payer,
     stats::tracy::{Ledger, Plots},
 };
 
@@ -53,9 +54,10 @@ impl ScratchStack {
     ///
     /// For trimming, each call counts as a frame.
     pub fn scope<R>(&mut self, work: impl for<'s> FnOnce(&'s Region<'s>) -> R) -> R {
-        self.0.catch_up();
+        // SAFETY: a lane lasts only within this call.
+        unsafe { self.0.catch_up() };
         let source = Source { supply: &self.0, holder: None };
-        let result = Lane::<MainFrame>::new(source, User::caller(), Epoch::NEVER).scope(work);
+        let result = Lane::<MainFrame>::new(source, Payer::caller(), Epoch::NEVER).scope(work);
         self.1.plot(|| self.counters());
         // SAFETY: the lane is gone, and a scope lets out neither references nor handles.
         unsafe { self.0.reset(Epoch::NEVER, 0) };

@@ -1,20 +1,54 @@
 //! Telling threads apart, so that each can have a cache line of its own.
+//!
+//! Invariant: no two threads have one seat at once, and all that a thread did in its seat happens
+//! before the next thread takes it.
 
 use std::{
     cell::Cell,
     ops::Deref,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    sync::atomic::{
+        AtomicU64,
+        Ordering::{Acquire, Relaxed, Release},
+    },
 };
 
-/// A number that no other thread has ever had, and that is not zero. Threads are numbered as they first ask.
-#[inline]
-pub(super) fn number() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    thread_local!(static NUMBER: Cell<u64> = const { Cell::new(0) });
-    if NUMBER.get() == 0 {
-        NUMBER.set(NEXT.fetch_add(1, Relaxed));
+/// Threads beyond this many at once have no seat.
+pub(super) const SEATS: usize = u64::BITS as usize;
+
+static TAKEN: AtomicU64 = AtomicU64::new(0);
+
+thread_local! {
+    static SEAT: Cell<usize> = const { Cell::new(SEATS) };
+    static DEPARTURE: Departure = const { Departure };
+}
+
+/// Frees the seat as the thread ends.
+struct Departure;
+
+impl Drop for Departure {
+    fn drop(&mut self) {
+        if let seat @ ..SEATS = SEAT.replace(SEATS) {
+            TAKEN.fetch_and(!(1 << seat), Release);
+        }
     }
-    NUMBER.get()
+}
+
+/// This thread's seat, or [`SEATS`] if it has none.
+#[inline(always)]
+pub(super) fn seat() -> usize {
+    SEAT.get()
+}
+
+/// [`seat`], after taking the lowest that is free if the thread has none.
+pub(super) fn take_seat() -> usize {
+    if seat() == SEATS
+        && DEPARTURE.try_with(|_| ()).is_ok()
+        && let Ok(before) =
+            TAKEN.try_update(Acquire, Relaxed, |taken| Some(taken | taken.checked_add(1)?))
+    {
+        SEAT.set(before.trailing_ones() as usize);
+    }
+    seat()
 }
 
 /// Keeps writes to a value from slowing the threads that use its neighbours. Some processors fetch lines in pairs.

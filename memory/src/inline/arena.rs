@@ -157,6 +157,24 @@ unsafe impl Backing for InlineArena<'_> {
         unsafe { self.buffer.resize(start, old.size(), new.size()) }.inspect(|_| self.note_peak())
     }
 
+    #[inline(always)]
+    unsafe fn grow_at_once(
+        &self,
+        start: NonNull<u8>,
+        old_size: usize,
+        new: Layout,
+    ) -> Option<NonNull<u8>> {
+        let block = match old_size {
+            0 => self.buffer.push(new),
+            // SAFETY: the block is the buffer's, and no bytes are given up.
+            _ if self.buffer.holds(start) => unsafe {
+                self.buffer.resize(start, old_size, new.size())
+            },
+            _ => None,
+        };
+        block.inspect(|_| self.note_peak())
+    }
+
     #[cold]
     fn count_refusal(&self, error: OutOfMemory) -> OutOfMemory {
         self.count(|stats| stats.counters.refusals += 1);

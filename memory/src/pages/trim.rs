@@ -28,38 +28,52 @@ const SLICES: usize = 32;
 /// The highest demand within the delay of a [`Trim`].
 #[derive(Debug)]
 pub(crate) struct RecentPeak {
-    trim: Trim,
     /// The peak of each slice of time, newest first.
     peaks: [usize; SLICES + 1],
-    slice_start: Instant,
+    highest: usize,
+    slice: Duration,
+    /// `None` if that is beyond the clock.
+    slice_end: Option<Instant>,
 }
 
 impl RecentPeak {
     pub fn new(trim: Trim, now: Instant) -> Self {
-        Self { trim, peaks: [0; SLICES + 1], slice_start: now }
+        let slice = match trim {
+            Trim::After(delay) => delay / SLICES as u32,
+            Trim::AtOnce => Duration::ZERO,
+            Trim::Never => Duration::MAX,
+        };
+        Self { peaks: [0; SLICES + 1], highest: 0, slice, slice_end: now.checked_add(slice) }
+    }
+
+    /// What [`Self::observe`] last returned.
+    pub fn highest(&self) -> usize {
+        self.highest
     }
 
     /// Notes the demand of the frame that ends `now`, and returns the demand to stay ready for.
+    #[inline]
     pub fn observe(&mut self, demand: usize, now: Instant) -> usize {
-        match self.trim {
-            Trim::After(delay) => self.advance(delay / SLICES as u32, now),
-            Trim::AtOnce => return demand,
-            Trim::Never => {}
+        if let Some(end) = self.slice_end.filter(|&end| end <= now) {
+            self.advance(end, now);
         }
         self.peaks[0] = self.peaks[0].max(demand);
-        self.peaks.into_iter().fold(0, usize::max)
+        self.highest = self.highest.max(demand);
+        self.highest
     }
 
-    fn advance(&mut self, slice: Duration, now: Instant) {
-        for _ in 0..self.peaks.len() {
-            if now.saturating_duration_since(self.slice_start) < slice {
-                return;
-            }
-            self.slice_start += slice;
-            self.peaks.rotate_right(1);
-            self.peaks[0] = 0;
-        }
-        self.slice_start = now;
+    /// Begins the slice that `now` is in. The present one ended at `end`.
+    fn advance(&mut self, end: Instant, now: Instant) {
+        let whole = (now - end).as_nanos().checked_div(self.slice.as_nanos());
+        let begun = whole.filter(|&whole| whole < SLICES as u128).map(|whole| whole as usize + 1);
+        self.slice_end = match begun {
+            Some(begun) => end.checked_add(self.slice * begun as u32),
+            None => now.checked_add(self.slice),
+        };
+        let begun = begun.unwrap_or(self.peaks.len());
+        self.peaks.rotate_right(begun);
+        self.peaks[..begun].fill(0);
+        self.highest = self.peaks.into_iter().fold(0, usize::max);
     }
 }
 

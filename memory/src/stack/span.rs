@@ -50,6 +50,18 @@ impl Span {
         start..start + self.len
     }
 
+    /// The two as one, if `next` begins where this ends.
+    ///
+    /// # Safety
+    /// If the two touch, they must be in the same allocation.
+    #[inline(always)]
+    pub unsafe fn join(self, next: Self) -> Result<Self, (Self, Self)> {
+        if self.addresses().end != next.addresses().start {
+            return Err((self, next));
+        }
+        Ok(Self { start: self.start, len: self.len + next.len })
+    }
+
     /// The first `len` bytes, or all if there are fewer, and the rest.
     #[inline]
     pub fn split(self, len: usize) -> (Self, Self) {

@@ -1,8 +1,11 @@
 //! Who took an arena's memory. A lane is charged as it draws and returns runs of bytes.
 
-use std::{cmp::Reverse, fmt, panic::Location, ptr};
+use std::{cmp::Reverse, fmt, panic::Location};
 
 use arrayvec::ArrayVec;
+use hashbrown::HashTable;
+
+use super::Payer;
 
 /// An arena tells this many users apart. The table never grows, so a frame never allocates for it.
 pub(crate) const MOST_USERS: usize = 256;
@@ -22,22 +25,6 @@ pub enum User {
 impl User {
     /// All who come once the table is full.
     const OTHERS: Self = Self::System("(all others)");
-
-    #[inline(always)]
-    #[track_caller]
-    pub(crate) fn caller() -> Self {
-        Self::CallSite(Location::caller())
-    }
-
-    /// Faster than `==`, but misses a name of which the program has two copies.
-    #[inline]
-    pub(crate) fn is(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::System(a), Self::System(b)) => ptr::eq(a, b),
-            (Self::CallSite(a), Self::CallSite(b)) => ptr::eq(a, b),
-            _ => false,
-        }
-    }
 }
 
 impl fmt::Display for User {
@@ -71,56 +58,43 @@ pub struct Share {
 
 struct Row {
     share: Share,
-    held: usize,
+    /// Below zero if a refund was entered before its charge, or an owned lease returned what it drew in an
+    /// earlier frame.
+    held: isize,
     /// The frame that `held` and `used` are of. Rows catch up when they are charged, so a reset visits none.
     frame: u64,
-    /// The lanes that have drawn in that frame.
-    lanes: usize,
-    /// Its lanes in its last frame before that, and what each kept on average.
-    usual: (usize, usize),
 }
 
 pub(crate) struct Users {
     rows: Vec<Row>,
-    /// The row that was charged last, which is usually the next too.
-    latest: usize,
+    /// The row of each payer, for as many as there is room for.
+    index: HashTable<(Payer, usize)>,
     frame: u64,
 }
 
 impl Users {
     /// If the system refuses the room, nobody is charged.
     pub fn with_room(users: usize) -> Self {
-        let mut rows = Vec::new();
+        let (mut rows, mut index) = (Vec::new(), HashTable::<(Payer, usize)>::new());
         _ = rows.try_reserve_exact(users);
-        Self { rows, latest: 0, frame: 0 }
+        _ = index.try_reserve(users, |(payer, _)| payer.hash());
+        Self { rows, index, frame: 0 }
     }
 
+    /// Notes that `payer` has taken `bytes`, or returned them if they are negative.
     #[inline]
-    pub fn charge(&mut self, user: User, bytes: usize) {
-        if let Some(Row { share, held, .. }) = self.row(user) {
-            *held += bytes;
-            share.used = share.used.max(*held);
-            share.peak = share.peak.max(*held);
+    pub fn charge(&mut self, payer: Payer, bytes: isize) {
+        self.enter(payer, bytes, bytes);
+    }
+
+    /// A run of charges that add up to `net`, and to `most` at their highest.
+    #[inline]
+    pub(super) fn enter(&mut self, payer: Payer, net: isize, most: isize) {
+        if let Some(Row { share, held, .. }) = self.row(payer) {
+            share.used = share.used.max(held.saturating_add(most).try_into().unwrap_or(0));
+            share.peak = share.peak.max(share.used);
+            *held = held.saturating_add(net);
         }
-    }
-
-    #[inline]
-    pub fn refund(&mut self, user: User, bytes: usize) {
-        if let Some(Row { held, .. }) = self.row(user) {
-            // An owned lease can return what it drew in an earlier frame.
-            *held = held.saturating_sub(bytes);
-        }
-    }
-
-    /// Notes a lane's first draw, and returns the bytes that this user's lanes usually keep. Lanes beyond
-    /// its usual number get zero, so a frame's answers add up to no more than it kept before.
-    #[inline]
-    pub fn begin_lane(&mut self, user: User) -> usize {
-        self.row(user).map_or(0, |row| {
-            row.lanes += 1;
-            let (lanes, bytes) = row.usual;
-            if row.lanes <= lanes { bytes } else { 0 }
-        })
     }
 
     pub fn end_frame(&mut self) {
@@ -144,32 +118,34 @@ impl Users {
     }
 
     #[inline]
-    fn row(&mut self, user: User) -> Option<&mut Row> {
-        if !self.rows.get(self.latest).is_some_and(|row| row.share.user.is(user)) {
-            self.latest = self.find(user)?;
-        }
-        let row = &mut self.rows[self.latest];
+    fn row(&mut self, payer: Payer) -> Option<&mut Row> {
+        let index = match self.index.find(payer.hash(), |&(known, _)| known == payer) {
+            Some(&(_, index)) => index,
+            None => self.admit(payer)?,
+        };
+        let row = &mut self.rows[index];
         if row.frame != self.frame {
-            row.usual = (row.lanes, row.held / row.lanes.max(1));
-            (row.held, row.lanes, row.share.used, row.frame) = (0, 0, 0, self.frame);
+            (row.held, row.share.used, row.frame) = (0, 0, self.frame);
         }
         Some(row)
     }
 
-    fn find(&mut self, user: User) -> Option<usize> {
-        let users = || self.rows.iter().map(|row| row.share.user);
-        // Systems come in much the same order in each frame.
-        let mut onwards = (self.latest..self.rows.len()).chain(0..self.latest);
-        let found = onwards.find(|&index| self.rows[index].share.user.is(user));
-        found.or_else(|| users().position(|known| known == user)).or_else(|| {
+    #[cold]
+    fn admit(&mut self, payer: Payer) -> Option<usize> {
+        let user = payer.user();
+        let index = self.rows.iter().position(|row| row.share.user == user).or_else(|| {
             let spare = self.rows.capacity() - self.rows.len();
             if spare > 0 {
                 let user = if spare == 1 { User::OTHERS } else { user };
                 let share = Share { user, used: 0, peak: 0 };
-                self.rows.push(Row { share, held: 0, frame: self.frame, lanes: 0, usual: (0, 0) });
+                self.rows.push(Row { share, held: 0, frame: self.frame });
             }
             self.rows.len().checked_sub(1)
-        })
+        })?;
+        if self.index.len() < self.index.capacity() {
+            self.index.insert_unique(payer.hash(), (payer, index), |(payer, _)| payer.hash());
+        }
+        Some(index)
     }
 }
 

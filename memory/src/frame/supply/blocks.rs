@@ -28,8 +28,15 @@ pub(super) struct Pins(u64);
 #[derive(Clone, Copy)]
 pub(in crate::frame) enum Extra {
     ForTheFrame(usize),
-    /// For a scope, which gives it all back, or a lane that is expected to use it all.
+    /// For a scope, which gives it all back, or a stash.
     InFull(usize),
+}
+
+impl Extra {
+    pub fn bytes(self) -> usize {
+        let (Self::ForTheFrame(bytes) | Self::InFull(bytes)) = self;
+        bytes
+    }
 }
 
 /// What the blocks are for.
@@ -124,6 +131,14 @@ impl Blocks {
         Ok(span)
     }
 
+    /// Up to `bytes` of a warm arena's one block.
+    pub fn draw_idle(&mut self, bytes: usize) -> Option<Span> {
+        let [Slot { block, pins: 0, .. }] = &mut self.slots[..] else { return None };
+        let span = block.draw(Layout::new::<u8>(), bytes)?;
+        self.charge(0, &span);
+        Some(span)
+    }
+
     pub fn draw_at(&mut self, address: usize, needed: usize, extra: Extra) -> Option<Span> {
         let index = self.index_of(address)?;
         let preferred = self.fair(needed, extra);
@@ -181,6 +196,11 @@ impl Blocks {
             ..Counters::default()
         };
         ArenaStats { counters, reserved: self.reserved(), ..ArenaStats::default() }
+    }
+
+    /// If not, the time makes no difference to [`Self::end_frame`].
+    pub fn may_need_trimming(&self) -> bool {
+        self.recent.highest().max(self.frame_peak()) > SMALLEST_DISCARD || self.outgrown.is_some()
     }
 
     /// Frees everything in the blocks that are not pinned, and fits them to the recent peak, which

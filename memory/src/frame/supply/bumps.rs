@@ -67,6 +67,11 @@ impl Bumps {
         used
     }
 
+    /// If not, the time makes no difference to [`Self::end_frame`].
+    pub fn may_need_trimming(&self) -> bool {
+        self.needed > 0 || self.recent.highest() > 0
+    }
+
     pub fn end_frame(&mut self, now: Instant) {
         self.used = 0;
         // bumpalo doubles its chunks, so up to four times the need is not a spike's.

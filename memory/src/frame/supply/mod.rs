@@ -7,8 +7,8 @@ mod block;
 mod blocks;
 mod bumps;
 mod free_list;
-mod parking;
 mod source;
+mod stash;
 
 use std::{mem, sync::Mutex};
 
@@ -17,12 +17,12 @@ use web_time::Instant;
 use self::{
     blocks::{Blocks, Owner, Pins},
     bumps::Bumps,
-    parking::Parking,
+    stash::{Stashes, Stock},
 };
 use super::{FrameSettings, Limit};
 use crate::{
-    ArenaStats, Counters, OutOfMemory, PageSettings, Share, User,
-    stack::{DropList, Span},
+    ArenaStats, Counters, OutOfMemory, PageSettings, Share,
+    stack::{DropList, Span, padding},
     stats::{MOST_USERS, Overrun, Users, tracy::Ledger},
     sync::lock,
     unique,
@@ -31,7 +31,7 @@ use crate::{
 pub(super) use block::CACHE_LINE;
 pub(super) use blocks::Extra;
 pub(super) use bumps::LentBump;
-pub(super) use parking::SpareRoom;
+
 pub(super) use source::Source;
 
 /// Identifies one frame of one arena, among all that the process will ever have.
@@ -49,7 +49,7 @@ impl Epoch {
 
 pub(super) struct Supply {
     state: Mutex<State>,
-    parking: Parking,
+    stashes: Stashes,
 }
 
 struct State {
@@ -64,6 +64,8 @@ struct State {
     refusals: u64,
     users: Users,
     ledger: Ledger,
+    /// When the clock was last read.
+    now: Instant,
 }
 
 /// What a reset learnt of the frame that it ended.
@@ -120,9 +122,10 @@ impl Supply {
             refusals: 0,
             users,
             ledger,
+            now,
         });
-        // Under a limit, a request must not fail for bytes that an idle thread has parked.
-        let supply = Self { state, parking: Parking::new(settings.limit == Limit::None) };
+        // Under a limit, a request must not fail for bytes that an idle thread has at hand.
+        let supply = Self { state, stashes: Stashes::new(settings.limit == Limit::None) };
         // Some systems allocate at a mutex's first use, which strict mode allows only now.
         drop(lock(&supply.state));
         Ok(supply)
@@ -136,8 +139,9 @@ impl Supply {
     pub unsafe fn reset(&self, epoch: Epoch, others_peak: usize) -> FrameEnd {
         let mut state = lock(&self.state);
         state.epoch = epoch;
-        // SAFETY: only lanes that borrow the arena park, and the caller vouches that there are none.
-        unsafe { self.parking.clear() };
+        let needed = self.frame_peak(&state);
+        // SAFETY: only lanes that borrow the arena use the stashes, and the caller vouches that there are none.
+        unsafe { self.stashes.end_frame(&mut state.users) };
         let mut panic = None;
         if !state.drops.is_empty() {
             // A destructor may drop an owned lease, which takes the lock.
@@ -147,7 +151,6 @@ impl Supply {
             state = lock(&self.state);
         }
 
-        let needed = state.frame_peak();
         state.peak = state.peak.max(needed);
         let passed = state.budget.filter(|&budget| needed > budget);
         let overrun = passed.map(|budget| Overrun::new(needed, budget, &state.users));
@@ -156,11 +159,21 @@ impl Supply {
         users.end_frame();
         ledger.discard(|address| blocks.is_pinned(address));
 
-        let now = Instant::now();
+        // Reading the clock would be a third of a small frame's reset.
+        if state.blocks.may_need_trimming() || state.bumps.may_need_trimming() {
+            state.now = Instant::now();
+        }
+        let now = state.now;
         state.bumps.end_frame(now);
         // SAFETY: the caller vouches for the lanes, holders have pinned their blocks, and the
         // destructors have run.
         let recent_peak = unsafe { state.blocks.end_frame(now, others_peak) };
+        let draw = |bytes| {
+            let stock = |blocks: &mut Blocks| blocks.draw_idle(bytes).ok_or(());
+            state.allows_stashes().then(|| state.stock(stock).ok())?
+        };
+        // SAFETY: as for `end_frame`.
+        unsafe { self.stashes.deal(draw) };
         drop(state);
 
         if let Some(panic) = panic {
@@ -200,18 +213,15 @@ impl Supply {
         }
     }
 
-    fn take_back(&self, user: User, span: Span) {
-        let mut state = lock(&self.state);
-        state.users.refund(user, span.len());
-        state.ledger.give_back(span.addresses());
-        state.blocks.give_back(span);
+    fn frame_peak(&self, state: &State) -> usize {
+        state.blocks.frame_peak().saturating_sub(self.stashes.surplus()) + state.bumps.used()
     }
 
     pub fn stats(&self) -> ArenaStats {
         let state = lock(&self.state);
         let stats = state.blocks.stats().plus(state.bumps.stats());
-        let (frame_peak, refusals) = (state.frame_peak(), state.refusals);
-        let used = stats.used.saturating_sub(self.parking.spare());
+        let (frame_peak, refusals) = (self.frame_peak(&state), state.refusals);
+        let used = stats.used.saturating_sub(self.stashes.spare());
         let counters =
             Counters { used, peak: state.peak.max(frame_peak), refusals, ..stats.counters };
         ArenaStats { counters, frame_peak, overruns: state.overruns, ..stats }
@@ -219,25 +229,50 @@ impl Supply {
 
     /// `visit` runs under the lock, so it must not use the supply.
     pub fn shares(&self, visit: impl FnMut(Share)) {
-        lock(&self.state).users.shares().for_each(visit);
+        let users = &mut lock(&self.state).users;
+        self.stashes.settle(users);
+        users.shares().for_each(visit);
     }
 
     /// See `Ledger::catch_up`. Without Tracy it takes no lock.
+    ///
+    /// # Safety
+    /// There must be no lanes, except those of a [`Holder`].
     #[inline]
-    pub fn catch_up(&self) {
+    pub unsafe fn catch_up(&self) {
         if size_of::<Ledger>() > 0 {
-            lock(&self.state).ledger.catch_up();
+            let mut state = lock(&self.state);
+            state.ledger.catch_up();
+            if !state.allows_stashes() {
+                // SAFETY: a holder's lanes use no stash.
+                unsafe { self.stashes.recall(|span| _ = state.take_back(span, 1)) };
+            }
         }
     }
 }
 
 impl State {
-    fn charge(&mut self, user: User, span: &Span) {
-        self.users.charge(user, span.len());
-        self.ledger.take(span.addresses());
+    /// A profiler is shown each lane's own bytes.
+    fn allows_stashes(&self) -> bool {
+        !self.ledger.is_watched()
     }
 
-    fn frame_peak(&self) -> usize {
-        self.blocks.frame_peak() + self.bumps.used()
+    fn stock<E>(&mut self, draw: impl FnOnce(&mut Blocks) -> Result<Span, E>) -> Result<Stock, E> {
+        let before = self.blocks.frame_peak();
+        let span = draw(&mut self.blocks)?;
+        self.ledger.take(span.addresses());
+        Ok(Stock { span, raised: self.blocks.frame_peak().saturating_sub(before) })
+    }
+
+    /// Frees `span` from its first multiple of `align`, and returns how many bytes that is.
+    fn take_back(&mut self, span: Span, align: usize) -> usize {
+        let skipped = padding(span.addresses().start, align);
+        let span = span.split(skipped).1;
+        let freed = span.len();
+        if freed > 0 {
+            self.ledger.give_back(span.addresses());
+            self.blocks.give_back(span);
+        }
+        freed
     }
 }

@@ -2,17 +2,16 @@
 
 use std::alloc::Layout;
 
-use super::{CACHE_LINE, Extra, Holder, LentBump, SpareRoom, Supply};
+use super::{
+    CACHE_LINE, Extra, Holder, LentBump, State, Supply,
+    stash::{LARGEST_STOCK, Stash},
+};
 use crate::{
-    Limit, OutOfMemory, Shortage, User,
-    stack::{DropList, Span, padding},
+    Limit, OutOfMemory, Shortage,
+    stack::{DropList, Span},
+    stats::Payer,
     sync::lock,
 };
-
-/// More than this is better given back, where other threads can have it.
-const MOST_PARKED: usize = 64 << 10;
-/// A first draw is this large anyway.
-const LEAST_EXPECTED: usize = 4 << 10;
 
 /// Where a region gets its memory, and who looks after its destructors.
 ///
@@ -24,73 +23,154 @@ pub(in crate::frame) struct Source<'m> {
     pub holder: Option<&'m Holder>,
 }
 
-impl Source<'_> {
-    /// A span in which `layout` fits, with `extra` room if it is at hand.
+impl<'m> Source<'m> {
+    /// Up to `bytes` for a new lane, if they are at hand. [`Self::end_lane`] charges for them.
+    #[inline(always)]
+    pub fn begin_lane(self, bytes: usize) -> Span {
+        self.stash().map_or(Span::EMPTY, |stash| stash.lend(bytes))
+    }
+
+    /// Takes back what a lane has left, and charges for the `advance` that it began with.
     ///
-    /// A lane that `is_new` gets about what its user's lanes took before, so that one draw may do.
-    /// That amount is returned too, and is otherwise zero.
-    pub fn draw(
-        self,
-        user: User,
-        layout: Layout,
-        mut extra: Extra,
-        is_new: bool,
-    ) -> Result<(Span, usize), OutOfMemory> {
+    /// # Safety
+    /// As for [`Self::give_back`].
+    #[inline(never)]
+    pub unsafe fn end_lane(self, payer: Payer, left: Span, advance: usize) {
+        // SAFETY: the caller's promise.
+        if let Err(left) = unsafe { self.put_back(payer, left, advance) } {
+            self.take_back(payer, left, advance, CACHE_LINE);
+        }
+    }
+
+    /// A span in which `layout` fits, with `extra` room if it is at hand.
+    pub fn draw(self, payer: Payer, layout: Layout, extra: Extra) -> Result<Span, OutOfMemory> {
+        let from_stash = || {
+            let stash = self.stash()?;
+            Some(self.lend(stash, payer, stash.cost(layout)?.max(extra.bytes())))
+        };
+        if let Some(span) = from_stash() {
+            return Ok(span);
+        }
         let mut held = self.holder.map(|holder| lock(&holder.0));
         let mut state = lock(&self.supply.state);
-        // Under a limit, a request must not fail for bytes that another lane was only expected to use.
-        let usual = if is_new && state.blocks.limit() == Limit::None {
-            state.users.begin_lane(user)
-        } else {
-            0
+        let stashes =
+            self.holder.is_none() && layout.size() <= LARGEST_STOCK && state.allows_stashes();
+        let Some(stash) = stashes.then(|| self.supply.stashes.open_own()).flatten() else {
+            let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0))?;
+            return Ok(self.charge_drawn(&mut state, payer, span));
         };
-        if usual >= LEAST_EXPECTED {
-            extra = Extra::InFull(usual.min(MOST_PARKED).next_multiple_of(CACHE_LINE));
-        }
-        let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0));
-        Ok((span.inspect(|span| state.charge(user, span))?, usual))
+        let wanted = Extra::InFull(stash.appetite());
+        let stock = state.stock(|blocks| blocks.draw(layout, wanted, None))?;
+        // SAFETY: it has just been drawn here.
+        state.take_back(unsafe { stash.restock(stock) }, CACHE_LINE);
+        drop(state);
+        Ok(from_stash().expect("the stash has just been given room"))
     }
 
     /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so
     /// lie in the same block as it.
-    pub fn draw_at(self, user: User, address: usize, needed: usize, extra: Extra) -> Option<Span> {
-        let mut state = lock(&self.supply.state);
-        state.blocks.draw_at(address, needed, extra).inspect(|span| state.charge(user, span))
+    pub fn draw_at(
+        self,
+        payer: Payer,
+        address: usize,
+        needed: usize,
+        extra: Extra,
+    ) -> Option<Span> {
+        let Some(stash) = self.stash().filter(|stash| stash.start() == address) else {
+            let mut state = lock(&self.supply.state);
+            let span = state.blocks.draw_at(address, needed, extra)?;
+            return Some(self.charge_drawn(&mut state, payer, span));
+        };
+        if let Some(missing @ 1..) = needed.checked_sub(stash.spare()) {
+            let (end, wanted) = (address + stash.spare(), Extra::InFull(stash.appetite()));
+            let mut state = lock(&self.supply.state);
+            let stock =
+                state.stock(|blocks| blocks.draw_at(end, missing, wanted).ok_or(())).ok()?;
+            // SAFETY: it has just been drawn here. It joins on, so nothing is returned.
+            unsafe { stash.restock(stock) };
+        }
+        Some(self.lend(stash, payer, needed.max(extra.bytes())))
     }
 
-    /// What the last of `user`'s lanes on this thread had left, if it was parked.
-    #[inline(always)]
-    pub fn begin_lane(self, user: User) -> SpareRoom {
-        if self.holder.is_none() { self.supply.parking.take(user) } else { SpareRoom::default() }
+    /// Whether `layout` can be had without a lock, though not at `address`.
+    pub fn has_at_hand_elsewhere(self, address: usize, layout: Layout) -> bool {
+        self.stash().is_some_and(|stash| stash.start() != address && stash.cost(layout).is_some())
     }
 
-    /// Parks what a lane has left, or gives it back.
-    #[inline(always)]
-    pub fn end_lane(self, user: User, room: SpareRoom) {
-        let may_park = self.holder.is_none() && room.span.len() <= MOST_PARKED;
-        if let Err(span) =
-            if may_park { self.supply.parking.park(user, room) } else { Err(room.span) }
-        {
-            self.leave(user, span);
+    /// Makes bytes available to other lanes.
+    ///
+    /// # Safety
+    /// They must have been drawn from this source.
+    pub unsafe fn give_back(self, payer: Payer, span: Span) {
+        // SAFETY: the caller's promise.
+        if let Err(span) = unsafe { self.put_back(payer, span, 0) } {
+            self.take_back(payer, span, 0, 1);
         }
     }
 
+    /// An owned lease has none, since it has to pin what it draws.
+    #[inline(always)]
+    fn stash(self) -> Option<&'m Stash> {
+        self.supply.stashes.own().filter(|_| self.holder.is_none())
+    }
+
+    fn lend(self, stash: &Stash, payer: Payer, bytes: usize) -> Span {
+        let span = stash.lend(bytes);
+        self.charge(stash, payer, span.len().cast_signed());
+        span
+    }
+
+    /// Settles for `span` and `advance` if that takes no lock.
+    ///
+    /// # Safety
+    /// As for [`Self::give_back`].
+    #[inline(always)]
+    unsafe fn put_back(self, payer: Payer, span: Span, advance: usize) -> Result<(), Span> {
+        let owed = advance.cast_signed() - span.len().cast_signed();
+        let Some(stash) = self.stash() else {
+            return if span.is_empty() && advance == 0 { Ok(()) } else { Err(span) };
+        };
+        // SAFETY: the caller's promise.
+        unsafe { stash.put_back(span)? };
+        if owed != 0 {
+            self.charge(stash, payer, owed);
+        }
+        Ok(())
+    }
+
+    /// Frees `span` from its first multiple of `align`: the next lane to have it may be on another thread.
     #[inline(never)]
-    fn leave(self, user: User, span: Span) {
-        let evicted = self.holder.is_none().then(|| self.supply.parking.admit(user)).flatten();
-        for (user, span) in evicted.into_iter().chain([(user, span)]) {
-            // The next lane to have these bytes may be on another thread.
-            let skipped = padding(span.addresses().start, CACHE_LINE);
-            self.give_back(user, span.split(skipped).1);
+    fn take_back(self, payer: Payer, span: Span, advance: usize, align: usize) {
+        let mut state = lock(&self.supply.state);
+        let freed = state.take_back(span, align);
+        self.charge_now(&mut state, payer, advance.cast_signed() - freed.cast_signed());
+    }
+
+    #[inline(always)]
+    fn charge(self, stash: &Stash, payer: Payer, bytes: isize) {
+        if !stash.tab.add(payer, bytes) {
+            self.charge_with_a_full_tab(payer, bytes);
         }
     }
 
-    /// Makes bytes that were drawn here available to other lanes.
-    #[inline]
-    pub fn give_back(self, user: User, span: Span) {
-        if !span.is_empty() {
-            self.supply.take_back(user, span);
+    #[cold]
+    #[inline(never)]
+    fn charge_with_a_full_tab(self, payer: Payer, bytes: isize) {
+        self.charge_now(&mut lock(&self.supply.state), payer, bytes);
+    }
+
+    fn charge_drawn(self, state: &mut State, payer: Payer, span: Span) -> Span {
+        state.ledger.take(span.addresses());
+        self.charge_now(state, payer, span.len().cast_signed());
+        span
+    }
+
+    /// The thread's tab goes first, since a user's peak depends on the order of its charges.
+    fn charge_now(self, state: &mut State, payer: Payer, bytes: isize) {
+        if let Some(stash) = self.stash() {
+            stash.tab.close(&mut state.users);
         }
+        state.users.charge(payer, bytes);
     }
 
     /// Takes over a finished lane's destructors.
@@ -123,9 +203,9 @@ impl Source<'_> {
         state.bumps.lend(room)
     }
 
-    pub fn return_bump(self, user: User, bump: LentBump) {
+    pub fn return_bump(self, payer: Payer, bump: LentBump) {
         let mut state = lock(&self.supply.state);
         let used = state.bumps.take_back(bump);
-        state.users.charge(user, used);
+        self.charge_now(&mut state, payer, used.cast_signed());
     }
 }

@@ -29,6 +29,11 @@ impl Ledger {
         Self { name: NAMES.lease(path(), leak), live: Vec::new_in(System), told: None }
     }
 
+    /// Whether a profiler was connected at the last [`Self::catch_up`].
+    pub fn is_watched(&self) -> bool {
+        self.told.is_some()
+    }
+
     /// None of `addresses` may be live.
     pub fn take(&mut self, addresses: Range<usize>) {
         if addresses.is_empty() || self.live.try_reserve(1).is_err() {

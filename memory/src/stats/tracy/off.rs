@@ -13,6 +13,11 @@ impl Ledger {
     }
 
     #[inline(always)]
+    pub fn is_watched(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
     pub fn take(&mut self, _addresses: Range<usize>) {}
 
     #[inline(always)]
