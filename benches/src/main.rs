@@ -45,6 +45,10 @@ struct Args {
     /// Also draws the ratios that have a target, as an SVG file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    /// Records the demo's requests, as in traces/demo.jsonl, and measures nothing
+    #[cfg(feature = "record")]
+    #[arg(long, value_name = "FILE", required = true)]
+    record: Option<PathBuf>,
     /// Does one job for a parent process
     #[arg(long, hide = true)]
     child: Option<String>,
@@ -64,6 +68,10 @@ impl Case {
 
 fn main() -> io::Result<ExitCode> {
     let args = Args::parse();
+    #[cfg(feature = "record")]
+    if let Some(file) = &args.record {
+        return replay::record(file).map(|()| ExitCode::SUCCESS);
+    }
     if let Some(job) = &args.child {
         serde_json::from_str::<child::Job>(job)?.serve()?;
         return Ok(ExitCode::SUCCESS);

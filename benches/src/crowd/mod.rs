@@ -2,7 +2,7 @@
 
 #[cfg(feature = "peers")]
 mod bevy_animation;
-pub mod replay;
+mod replay;
 mod variety;
 mod workload;
 

@@ -1,6 +1,6 @@
 //! One frame's calls to the arena, as `anim_demo::scene` makes them on one thread, with nothing written to the memory.
 
-use std::{alloc::Layout, hint::black_box, mem::MaybeUninit};
+use std::{hint::black_box, mem::MaybeUninit};
 
 use anim_demo::{
     blend::Node,
@@ -41,24 +41,6 @@ impl Replay {
             // Poses and samples are rounded up, since their sizes are the kernel's own business.
             scratch: [5 * bones, 12 * (bones + 1), 64, bones, 16 * cast.rig.skeleton.joint_count()],
         }
-    }
-
-    /// The same requests as two threads make them, each taking half of the squads.
-    pub fn layouts(&self) -> [Vec<Layout>; 2] {
-        fn array<T>(len: usize) -> Layout {
-            Layout::array::<T>(len).expect("the demo has allocated it")
-        }
-        let characters = self.squads.iter().map(|(characters, _)| characters).sum();
-        let mut threads = [
-            vec![array::<Entity>(characters), array::<FrameRef<Squad>>(self.squads.len())],
-            Vec::new(),
-        ];
-        for (index, &(_, nodes)) in self.squads.iter().enumerate() {
-            threads[2 * index / self.squads.len()]
-                .extend([array::<Node>(nodes), array::<Squad>(1)]);
-        }
-        threads.iter_mut().for_each(|layouts| layouts.extend(self.scratch.map(array::<Row>)));
-        threads
     }
 
     pub fn run(&mut self) {

@@ -6,7 +6,7 @@ use bevy_frame_memory::{allocator_api2::alloc::Allocator, prelude::*};
 use bumpalo::Bump;
 use thread_local::ThreadLocal;
 
-use super::traces::Request;
+use super::traces::{Life, Request, Task};
 use crate::heaps::Heap;
 
 pub trait Memory: Send + Sync {
@@ -14,7 +14,7 @@ pub trait Memory: Send + Sync {
     fn frees(request: &Request) -> bool;
 
     /// Makes one task's requests, and gives each block to `granted`.
-    fn allocate(&self, requests: &[Request], granted: impl FnMut(&Request, NonNull<u8>));
+    fn allocate(&self, task: &Task, granted: impl FnMut(&Request, NonNull<u8>));
 
     /// # Safety
     /// The block must have been granted with this layout, for a request that [`Self::frees`], and not be used again.
@@ -30,22 +30,38 @@ pub struct Ours {
     slab: Slab,
 }
 
-impl Memory for Ours {
+impl Ours {
     #[inline(always)]
-    fn frees(request: &Request) -> bool {
-        request.frames > 0
-    }
-
-    #[inline(always)]
-    fn allocate(&self, requests: &[Request], mut granted: impl FnMut(&Request, NonNull<u8>)) {
-        let lane = self.arena.lane();
-        for request in requests {
+    fn allocate_in(
+        &self,
+        region: &Region<'_>,
+        task: &Task,
+        mut granted: impl FnMut(&Request, NonNull<u8>),
+    ) {
+        for request in &task.requests {
             let block = if Self::frees(request) {
                 self.slab.allocate(request.layout)
             } else {
-                lane.allocator().allocate(request.layout)
+                region.allocator().allocate(request.layout)
             };
             granted(request, block.expect("there is no limit").cast());
+        }
+    }
+}
+
+impl Memory for Ours {
+    #[inline(always)]
+    fn frees(request: &Request) -> bool {
+        matches!(request.life, Life::Lasting(_))
+    }
+
+    #[inline(always)]
+    fn allocate(&self, task: &Task, granted: impl FnMut(&Request, NonNull<u8>)) {
+        let lane = self.arena.lane();
+        if task.scope {
+            lane.scope(|scratch| self.allocate_in(scratch, task, granted));
+        } else {
+            self.allocate_in(&lane, task, granted);
         }
     }
 
@@ -71,9 +87,11 @@ impl Memory for Bumps {
     }
 
     #[inline(always)]
-    fn allocate(&self, requests: &[Request], mut granted: impl FnMut(&Request, NonNull<u8>)) {
+    fn allocate(&self, task: &Task, mut granted: impl FnMut(&Request, NonNull<u8>)) {
         let bump = self.0.get_or_default();
-        requests.iter().for_each(|request| granted(request, bump.alloc_layout(request.layout)));
+        task.requests
+            .iter()
+            .for_each(|request| granted(request, bump.alloc_layout(request.layout)));
     }
 
     fn end_frame(&mut self) {
@@ -90,8 +108,8 @@ impl<H: Heap> Memory for General<H> {
     }
 
     #[inline(always)]
-    fn allocate(&self, requests: &[Request], mut granted: impl FnMut(&Request, NonNull<u8>)) {
-        for request in requests {
+    fn allocate(&self, task: &Task, mut granted: impl FnMut(&Request, NonNull<u8>)) {
+        for request in &task.requests {
             // SAFETY: a request's size is not zero.
             granted(
                 request,

@@ -1,20 +1,52 @@
-//! The requests of the demo's own scene, in which the crowd in view and its trees differ in every frame.
+//! The recorded requests of the demo's own scene: a line of JSON for each frame.
 
-use super::traces::{Request, SCRIPTS, Script};
-use crate::crowd::{built_in_scene, replay::Replay};
+use std::alloc::Layout;
 
-/// Every sixth frame, so that the scripts span ten seconds.
-pub fn record() -> Vec<Script> {
-    let mut app = built_in_scene(1000);
-    let script = |_| {
-        (0..6).for_each(|_| app.update());
-        Replay::of(app.world()).layouts().map(|layouts| {
-            layouts
-                .into_iter()
-                .filter(|layout| layout.size() > 0)
-                .map(Request::for_the_frame)
-                .collect()
-        })
+use serde::{Deserialize, Serialize};
+
+use super::traces::{Life, Request, Script, THREADS, Task};
+
+const RECORDING: &str = include_str!("../../traces/demo.jsonl");
+
+pub type SavedFrame = [Vec<SavedTask>; THREADS];
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedTask {
+    pub scope: bool,
+    /// Each has a size, an alignment, and 1 if it was freed before the frame ended.
+    pub requests: Vec<(usize, usize, u8)>,
+}
+
+pub fn scripts() -> Vec<Script> {
+    let request = |(size, align, freed)| {
+        let layout = Layout::from_size_align(size, align).expect("the demo has allocated it");
+        Request::new(layout, if freed == 1 { Life::Task } else { Life::Frame }, false)
     };
-    (0..SCRIPTS).map(script).collect()
+    let task = |SavedTask { scope, requests }| Task {
+        scope,
+        requests: requests.into_iter().map(request).collect(),
+    };
+    let script = |line| {
+        let frame: SavedFrame = serde_json::from_str(line).expect("`--record` wrote it");
+        frame.map(|tasks| tasks.into_iter().map(task).collect())
+    };
+    RECORDING.lines().map(script).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::traces::SCRIPTS, *};
+
+    #[test]
+    fn the_recording_has_scratch_and_kept_data_on_both_threads() {
+        let scripts = scripts();
+        assert_eq!(scripts.len(), SCRIPTS);
+        for (thread, life) in
+            (0..THREADS).flat_map(|thread| [(thread, Life::Task), (thread, Life::Frame)])
+        {
+            let mut requests =
+                scripts.iter().flat_map(|script| &script[thread]).flat_map(|task| &task.requests);
+            assert!(requests.any(|request| request.life == life));
+        }
+    }
 }

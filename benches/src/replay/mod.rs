@@ -3,6 +3,8 @@
 mod contenders;
 mod demo;
 mod player;
+#[cfg(feature = "record")]
+mod record;
 mod traces;
 
 use std::thread;
@@ -15,6 +17,8 @@ use crate::{
 };
 use contenders::{Bumps, Ours};
 use player::{Figures, Player};
+#[cfg(feature = "record")]
+pub use record::record;
 use traces::Shape;
 
 const OURS: &str = "ours";

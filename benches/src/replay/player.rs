@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     contenders::{General, Memory},
-    traces::{LONGEST_LIFE, Request, Script, THREADS, Trace},
+    traces::{LONGEST_LIFE, Life, Request, Script, THREADS, Trace},
 };
 use crate::{
     heaps::{self, Heap},
@@ -62,7 +62,10 @@ unsafe impl Send for Block {}
 
 /// One thread's blocks: by the frame that they end in, and by whether the other thread frees them.
 type Lists = Vec<[Vec<Block>; 2]>;
-const LISTS: usize = LONGEST_LIFE as usize + 1;
+const LASTING_LISTS: usize = LONGEST_LIFE as usize;
+/// Short-lived blocks have the last lists to themselves, which keeps those in the cache.
+const FRAME_LIST: usize = LASTING_LISTS;
+const TASK_LIST: usize = FRAME_LIST + 1;
 
 struct Stage<M> {
     memory: M,
@@ -120,17 +123,22 @@ impl Player {
     /// Makes the lists as large as they will be, so that no contender is charged for them. Also
     /// returns the most bytes that are live at once.
     fn rehearse(&self) -> ([Mutex<Lists>; THREADS], usize) {
-        let mut lists: [Lists; THREADS] = array::from_fn(|_| vec![Default::default(); LISTS]);
+        let mut lists: [Lists; THREADS] =
+            array::from_fn(|_| vec![Default::default(); TASK_LIST + 1]);
         let (mut live, mut most) = (0, 0);
         for (frame, script) in self.scripts().take(FRAMES).enumerate() {
-            for (lists, requests) in lists.iter_mut().zip(script) {
-                for request in requests {
-                    list_for(lists, frame, request)
-                        .push(Block(NonNull::dangling(), request.layout));
-                    live += request.layout.size();
+            for (lists, tasks) in lists.iter_mut().zip(script) {
+                for task in tasks {
+                    for request in &task.requests {
+                        list_for(lists, frame, request)
+                            .push(Block(NonNull::dangling(), request.layout));
+                        live += request.layout.size();
+                    }
+                    most = most.max(live);
+                    live -=
+                        lists[TASK_LIST][0].drain(..).map(|block| block.1.size()).sum::<usize>();
                 }
             }
-            most = most.max(live);
             let ended = lists
                 .iter_mut()
                 .flat_map(|lists| ending(lists, frame))
@@ -142,20 +150,19 @@ impl Player {
     }
 }
 
-/// Frame-lived blocks have the last lists to themselves, which keeps those in the cache.
 #[inline(always)]
 fn list_for<'a>(lists: &'a mut Lists, frame: usize, request: &Request) -> &'a mut Vec<Block> {
-    let index = if request.frames == 0 {
-        LISTS - 1
-    } else {
-        (frame + usize::from(request.frames) - 1) % (LISTS - 1)
+    let index = match request.life {
+        Life::Task => TASK_LIST,
+        Life::Frame => FRAME_LIST,
+        Life::Lasting(frames) => (frame + usize::from(frames) - 1) % LASTING_LISTS,
     };
     &mut lists[index][usize::from(request.crosses)]
 }
 
 fn ending(lists: &mut Lists, frame: usize) -> impl Iterator<Item = &mut Vec<Block>> {
     lists
-        .get_disjoint_mut([LISTS - 1, frame % (LISTS - 1)])
+        .get_disjoint_mut([FRAME_LIST, frame % LASTING_LISTS])
         .expect("they differ")
         .into_iter()
         .flatten()
@@ -165,16 +172,23 @@ impl<M: Memory> Stage<M> {
     /// Returns the slower thread's time to allocate, and to free, and that of the frame's end. Waking the threads is left out.
     fn play(&mut self, script: &Script) -> Duration {
         let (memory, frame) = (&self.memory, self.frame);
+        // SAFETY: each block leaves its list.
+        let free = |list: &mut Vec<Block>| {
+            list.drain(..).for_each(|Block(start, layout)| unsafe { memory.free(start, layout) })
+        };
         let allocating = self.on_each_thread(|thread, lists| {
-            memory.allocate(&script[thread], |request, start| {
-                // SAFETY: each offset is within the block. A byte a page makes all of it resident.
-                (0..request.layout.size())
-                    .step_by(4096)
-                    .for_each(|offset| unsafe { start.add(offset).write_volatile(1) });
-                if M::frees(request) {
-                    list_for(lists, frame, request).push(Block(start, request.layout));
-                }
-            });
+            for task in &script[thread] {
+                memory.allocate(task, |request, start| {
+                    // SAFETY: each offset is within the block. A byte a page makes all of it resident.
+                    (0..request.layout.size())
+                        .step_by(4096)
+                        .for_each(|offset| unsafe { start.add(offset).write_volatile(1) });
+                    if M::frees(request) {
+                        list_for(lists, frame, request).push(Block(start, request.layout));
+                    }
+                });
+                free(&mut lists[TASK_LIST][0]);
+            }
         });
         let [first, second] =
             self.lists.each_mut().map(|lists| lists.get_mut().expect("no thread has panicked"));
@@ -182,13 +196,7 @@ impl<M: Memory> Stage<M> {
         crossing(first)
             .zip(crossing(second))
             .for_each(|(first, second)| std::mem::swap(first, second));
-        let freeing = self.on_each_thread(|_, lists| {
-            for list in ending(lists, frame) {
-                // SAFETY: the block leaves its list.
-                list.drain(..)
-                    .for_each(|Block(start, layout)| unsafe { memory.free(start, layout) });
-            }
-        });
+        let freeing = self.on_each_thread(|_, lists| ending(lists, frame).for_each(free));
         let start = Instant::now();
         self.memory.end_frame();
         self.frame += 1;

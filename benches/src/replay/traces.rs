@@ -15,21 +15,35 @@ pub const LONGEST_LIFE: u8 = 60;
 pub struct Request {
     /// Its size is not zero.
     pub layout: Layout,
-    /// The frames that it lives for, its own included, or 0 if it is frame memory.
-    pub frames: u8,
+    pub life: Life,
     /// Whether the other thread frees it.
     pub crosses: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Life {
+    Task,
+    Frame,
+    /// It is not frame memory, and lives for this many frames, its own included.
+    Lasting(u8),
+}
+
 impl Request {
-    pub fn for_the_frame(layout: Layout) -> Self {
+    pub fn new(layout: Layout, life: Life, crosses: bool) -> Self {
         assert!(layout.size() > 0);
-        Self { layout, frames: 0, crosses: false }
+        Self { layout, life, crosses }
     }
 }
 
-/// Each thread's requests in one frame.
-pub type Script = [Vec<Request>; THREADS];
+/// The requests of one lease.
+pub struct Task {
+    /// Whether they are made in a scope, and so all end with the task.
+    pub scope: bool,
+    pub requests: Vec<Request>,
+}
+
+/// Each thread's tasks in one frame.
+pub type Script = [Vec<Task>; THREADS];
 
 pub struct Trace {
     pub scripts: Vec<Script>,
@@ -71,7 +85,7 @@ impl Shape {
     pub fn trace(self) -> Trace {
         const REQUESTS: usize = 10_000;
         if self == Self::Demo {
-            return Trace { scripts: super::demo::record(), spike: None };
+            return Trace { scripts: super::demo::scripts(), spike: None };
         }
         let rng = &mut Rng::with_seed(8);
         let scripts = (0..SCRIPTS).map(|_| self.script(REQUESTS, rng)).collect();
@@ -80,8 +94,10 @@ impl Shape {
 
     fn script(self, requests: usize, rng: &mut Rng) -> Script {
         let tenths = if self == Self::Skewed { [1, 9][rng.usize(..2)] } else { 5 };
-        [tenths, 10 - tenths]
-            .map(|tenths| (0..requests * tenths / 10).map(|_| self.request(rng)).collect())
+        [tenths, 10 - tenths].map(|tenths| {
+            let requests = (0..requests * tenths / 10).map(|_| self.request(rng)).collect();
+            vec![Task { scope: false, requests }]
+        })
     }
 
     /// Sizes are from 16 to 512 bytes, and one in fifty up to 8 KB. Each doubling is as likely as any other.
@@ -92,10 +108,8 @@ impl Shape {
             [4, 8, 16][rng.usize(..3)],
         );
         let lasts = self == Self::Lasting && rng.usize(..10) == 0;
-        Request {
-            layout: layout.expect("it is small").pad_to_align(),
-            frames: if lasts { rng.u8(1..=LONGEST_LIFE) } else { 0 },
-            crosses: self == Self::Crossing || (lasts && rng.bool()),
-        }
+        let life = if lasts { Life::Lasting(rng.u8(1..=LONGEST_LIFE)) } else { Life::Frame };
+        let crosses = self == Self::Crossing || (lasts && rng.bool());
+        Request::new(layout.expect("it is small").pad_to_align(), life, crosses)
     }
 }

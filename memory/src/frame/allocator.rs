@@ -35,7 +35,7 @@ impl Region<'_> {
 unsafe impl Backing for Region<'_> {
     #[inline(always)]
     fn take(&self, layout: Layout) -> Result<NonNull<u8>, OutOfMemory> {
-        self.room.allocate(layout)
+        self.room.allocate(layout).inspect(|&start| self.log_take(start, layout))
     }
 
     /// The room takes a size of zero with no test of its own.
@@ -46,6 +46,7 @@ unsafe impl Backing for Region<'_> {
 
     #[inline]
     unsafe fn give_back(&self, start: NonNull<u8>, layout: Layout) {
+        self.log_free(start);
         // SAFETY: the caller gives up an allocation of this region.
         unsafe { self.room.free(start, layout.size()) }
     }
@@ -57,14 +58,14 @@ unsafe impl Backing for Region<'_> {
         old: Layout,
         new: Layout,
     ) -> Option<NonNull<u8>> {
-        let (old, new) = (old.size(), new.size());
-        if new > old {
-            let added = self.room.grow_in_place(start.addr().get() + old, new - old)?;
+        if let Some(extra @ 1..) = new.size().checked_sub(old.size()) {
+            let added = self.room.grow_in_place(start.addr().get() + old.size(), extra)?;
+            self.log_take(start, new);
             // The caller's pointer may be good for the old bytes only.
             return Some(added.with_addr(start.addr()));
         }
         // SAFETY: the caller gives up the bytes past the new size.
-        unsafe { self.room.free(start.add(new), old - new) };
+        unsafe { self.room.free(start.add(new.size()), old.size() - new.size()) };
         Some(start)
     }
 
@@ -75,12 +76,15 @@ unsafe impl Backing for Region<'_> {
         old_size: usize,
         new: Layout,
     ) -> Option<NonNull<u8>> {
-        if old_size == 0 {
-            return self.room.allocate_at_once(new);
-        }
-        let extra = Layout::array::<u8>(new.size() - old_size).ok()?;
-        let is_newest = start.addr().get() + old_size == self.room.top();
-        Some(is_newest.then(|| self.room.allocate_at_once(extra))??.with_addr(start.addr()))
+        let start = if old_size == 0 {
+            self.room.allocate_at_once(new)?
+        } else {
+            let extra = Layout::array::<u8>(new.size() - old_size).ok()?;
+            let is_newest = start.addr().get() + old_size == self.room.top();
+            is_newest.then(|| self.room.allocate_at_once(extra))??.with_addr(start.addr())
+        };
+        self.log_take(start, new);
+        Some(start)
     }
 
     #[inline(always)]

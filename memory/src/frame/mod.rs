@@ -14,6 +14,7 @@ mod lane;
 mod measured;
 mod owned_lease;
 mod region;
+mod request_log;
 mod room;
 mod scratch_stack;
 mod settings;

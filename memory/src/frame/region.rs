@@ -82,6 +82,7 @@ impl<'m> Region<'m> {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&inner)));
         let drops = inner.drops.take();
         let held = (!drops.is_empty()).then(|| drops.run());
+        inner.log_rewind();
         // SAFETY: the closure has ended, and nothing that it allocated could leave it.
         unsafe { self.room.close_scope(&inner.room) };
         match (outcome, held) {

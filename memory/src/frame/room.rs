@@ -70,6 +70,11 @@ impl<'m> Room<'m> {
     }
 
     #[inline(always)]
+    pub fn is_scope(&self) -> bool {
+        self.scope.is_some()
+    }
+
+    #[inline(always)]
     pub fn source(&self) -> Source<'m> {
         self.source
     }
@@ -219,7 +224,7 @@ impl<'m> Room<'m> {
     pub unsafe fn free(&self, start: NonNull<u8>, len: usize) {
         // SAFETY: they are the caller's to give up.
         unsafe { poison::free(start, len) };
-        let in_lane = self.scope.is_none();
+        let in_lane = !self.is_scope();
         if start.addr().get() + len == self.cursor.top() {
             // SAFETY: they are the caller's to give up, and touch the top, so are in its block.
             unsafe { self.cursor.rewind(start.addr().get()) };
