@@ -6,7 +6,7 @@ use bevy_frame_memory::{allocator_api2::alloc::Allocator, prelude::*};
 use bumpalo::Bump;
 use thread_local::ThreadLocal;
 
-use super::traces::{Life, Request, Task};
+use super::traces::{Life, Request, Shape, Task};
 use crate::heaps::Heap;
 
 pub trait Memory: Send + Sync {
@@ -24,13 +24,21 @@ pub trait Memory: Send + Sync {
 }
 
 /// The frame arena, and a slab for what outlives its frame.
-#[derive(Default)]
 pub struct Ours {
     arena: FrameArena,
     slab: Slab,
+    has_lasting_data: bool,
 }
 
 impl Ours {
+    pub fn new(shape: Shape) -> Self {
+        Self {
+            arena: FrameArena::default(),
+            slab: Slab::default(),
+            has_lasting_data: !shape.is_frame_lived(),
+        }
+    }
+
     #[inline(always)]
     fn allocate_in(
         &self,
@@ -73,7 +81,9 @@ impl Memory for Ours {
 
     fn end_frame(&mut self) {
         self.arena.reset();
-        self.slab.end_frame();
+        if self.has_lasting_data {
+            self.slab.end_frame();
+        }
     }
 }
 

@@ -38,7 +38,7 @@ impl Job {
     pub fn run(self) -> Figures {
         let player = Player { trace: self.shape.trace(), linger: self.linger };
         match &*self.contender {
-            OURS => player.play(Ours::default()),
+            OURS => player.play(Ours::new(self.shape)),
             BUMPALO => player.play(Bumps::default()),
             heap => heaps::on_named(heap, &player).expect("the parent has the same heaps"),
         }

@@ -132,11 +132,20 @@ pub fn push_str(words: usize) -> Race<'static> {
 }
 
 pub fn insert(len: usize) -> Race<'static> {
+    insert_with_room(len, 0)
+}
+
+pub fn insert_reserved(len: usize) -> Race<'static> {
+    insert_with_room(len, len)
+}
+
+fn insert_with_room(len: usize, room: usize) -> Race<'static> {
     macro_rules! fill {
         ($map:expr) => {
             for _ in 0..ITEMS / len {
                 let map = &mut $map;
                 map.clear();
+                map.reserve(room);
                 (0..len as u64).for_each(|key| _ = map.insert(key, key));
                 black_box(map);
             }

@@ -29,6 +29,7 @@ pub fn cases() -> Vec<Case> {
     add("filter, in lists of", &[16, ITEMS], collections::filter);
     add("push_str, in strings of", &[4, 4096], collections::push_str);
     add("insert, in maps of", &[8, 4096], collections::insert);
+    add("insert, in reserved maps of", &[8, 4096], collections::insert_reserved);
     add("format", &[4096], values::format);
     add("copy, in slices of", &[6, 256], values::copy);
     add("destructors", &[16, ITEMS], values::destructors);
@@ -41,6 +42,7 @@ pub fn cases() -> Vec<Case> {
     add("collect, in tasks of", &[64, 4096], threads::collect);
     add("spawn, in tasks of", &[64, 4096], threads::spawn);
     add("tiny systems", &[200], systems::tiny);
+    add("tiny systems that keep", &[200], systems::keeping);
     cases.push(Case::new("sweep/idle plugins", systems::idle));
     cases
 }

@@ -21,6 +21,39 @@ fn updates(build: impl FnOnce(&mut App)) -> Contender<'static> {
     timed(move || app.update())
 }
 
+/// Updates of an app that has `count` copies of `system`.
+fn many<M: 'static>(
+    count: usize,
+    system: impl SystemParamFunction<M, In = (), Out = ()> + Copy,
+) -> Contender<'static> {
+    updates(|app| {
+        app.add_plugins(FrameMemoryPlugin::default());
+        for index in 0..count {
+            // Names of their own, as in a game, since memory is attributed by name.
+            let system = <_ as IntoSystem<(), (), (IsFunctionSystem, M)>>::into_system(system)
+                .with_name(format!("system {index}"));
+            app.add_systems(Update, system);
+        }
+    })
+}
+
+/// Each system makes a list for a later one, in place of its last.
+pub fn keeping(count: usize) -> Race<'static> {
+    fn with_frame(frame: Frame, mut list: Local<FrameRef<[u64]>>) {
+        *black_box(&mut *list) = frame.keep_iter(0..black_box(8));
+    }
+    fn with_new_vec(mut list: Local<Option<VecIn<u64, Adapter<Fastest>>>>) {
+        let mut new = VecIn::with_capacity_in(black_box(8), Adapter::default());
+        new.extend(0..black_box(8));
+        *black_box(&mut *list) = Some(new);
+    }
+    Race::new(Unit::each_of(count), many(count, with_frame)).against(
+        FASTEST,
+        None,
+        many(count, with_new_vec),
+    )
+}
+
 pub fn tiny(count: usize) -> Race<'static> {
     fn with_frame(frame: Frame) {
         let mut list = frame.vec();
@@ -32,27 +65,18 @@ pub fn tiny(count: usize) -> Race<'static> {
         list.extend(0..black_box(8));
         black_box(&list[..]);
     }
+    fn with_resource(arena: Res<FrameArena>, list: Local<Vec<u64>>) {
+        black_box(&*arena);
+        with_local(list);
+    }
     fn with_new_vec() {
         let mut list = VecIn::new_in(Adapter::<Fastest>::default());
         list.extend(0..black_box(8_u64));
         black_box(&list[..]);
     }
-    fn many<M: 'static>(
-        count: usize,
-        system: impl SystemParamFunction<M, In = (), Out = ()> + Copy,
-    ) -> Contender<'static> {
-        updates(|app| {
-            app.add_plugins(FrameMemoryPlugin::default());
-            for index in 0..count {
-                // Names of their own, as in a game, since memory is attributed by name.
-                let system = <_ as IntoSystem<(), (), (IsFunctionSystem, M)>>::into_system(system)
-                    .with_name(format!("system {index}"));
-                app.add_systems(Update, system);
-            }
-        })
-    }
     Race::new(Unit::each_of(count), many(count, with_frame))
         .against("a reused Local<Vec>", None, many(count, with_local))
+        .against("the same, with a resource to read", None, many(count, with_resource))
         .against(FASTEST, None, many(count, with_new_vec))
 }
 

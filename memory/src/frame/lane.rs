@@ -14,8 +14,8 @@ use crate::stats::Payer;
 /// has the calls that allocate, and adds [`keep`](Self::keep) for data that later systems read.
 ///
 /// A lane belongs to whoever holds it and not to a thread, so it is safe across nested parallel
-/// calls. It is `Send` but not `Sync`: give each task its own. Leasing one is free until it first
-/// allocates. Finished allocations outlive the lane; growable collections borrow it.
+/// calls. It is `Send` but not `Sync`: give each task its own. Leasing one takes a few
+/// nanoseconds. Finished allocations outlive the lane; growable collections borrow it.
 ///
 /// ```
 /// use bevy_frame_memory::FrameArena;

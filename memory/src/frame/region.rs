@@ -35,7 +35,7 @@ impl<'m> Region<'m> {
         Self { room, drops: Cell::default() }
     }
 
-    /// A lane's region. It takes no lock until it first allocates. End it with [`Self::end_lane`].
+    /// A lane's region. It takes no lock. End it with [`Self::end_lane`].
     #[inline(always)]
     pub(super) fn for_lane(source: Source<'m>, payer: Payer) -> Self {
         Self::new(Room::for_lane(source, payer))

@@ -70,3 +70,43 @@ fn zero_sized_and_very_large_results_are_collected() {
     assert_eq!(empty.len(&arena), 1000);
     assert!(large.iter(&arena).map(|item| item[40 * KB - 1]).eq(0..3));
 }
+
+#[test]
+fn collectors_that_take_turns_and_are_cleared_keep_only_their_own_results() {
+    let (rng, mut arena) = (&mut fastrand::Rng::with_seed(1), FrameArena::default());
+    let mut all: Vec<(Collector<u32>, Vec<u32>)> = (0..20).map(|_| Default::default()).collect();
+    for step in 0..3000 {
+        let (results, expected) = &mut all[rng.usize(..20)];
+        match rng.u8(..100) {
+            0 => {
+                arena.reset();
+                all.iter_mut().for_each(|(_, expected)| expected.clear());
+            }
+            1..10 => {
+                results.clear();
+                expected.clear();
+            }
+            _ => {
+                let values = std::iter::repeat_n(step, rng.usize(..300));
+                results.appender(&arena).extend(values.clone());
+                expected.extend(values);
+                let mut found: Vec<_> = results.iter(&arena).copied().collect();
+                found.sort_unstable();
+                assert_eq!(found, *expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_reader_sees_each_appenders_results_whole_or_not_at_all() {
+    let (arena, results) = (FrameArena::default(), Collector::default());
+    std::thread::scope(|threads| {
+        let write = || (0..500).for_each(|_| results.appender(&arena).extend(0..2000_u64));
+        let writers = [threads.spawn(write), threads.spawn(write)];
+        while !writers.iter().all(|writer| writer.is_finished()) {
+            assert_eq!(results.iter(&arena).sum::<u64>() % (0..2000).sum::<u64>(), 0);
+        }
+    });
+    assert_eq!(results.len(&arena), 2_000_000);
+}

@@ -92,8 +92,10 @@ impl Stash {
     #[inline(always)]
     pub fn lend(&self, bytes: usize) -> Span {
         let (lent, rest) = self.span.replace(Span::EMPTY).split(bytes);
-        self.never_lent.store(self.never_lent.load(Relaxed).min(rest.len()), Relaxed);
         self.set(rest);
+        if self.spare() < self.never_lent.load(Relaxed) {
+            self.never_lent.store(self.spare(), Relaxed);
+        }
         lent
     }
 
@@ -143,8 +145,9 @@ impl Stash {
 
     #[inline(always)]
     fn set(&self, span: Span) {
-        self.spare.store(span.len(), Relaxed);
+        let spare = span.len();
         self.span.set(span);
+        self.spare.store(spare, Relaxed);
     }
 }
 

@@ -1,0 +1,104 @@
+//! What each thread keeps at hand must not show in the counters, or outlive its use. Threads past the first 64
+//! keep nothing, so this is a program of its own.
+
+mod support;
+
+use std::{cell::RefCell, sync::Arc, thread};
+
+use bevy_frame_memory::{Measured, prelude::*};
+
+use support::*;
+
+fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
+
+fn fill(arena: &FrameArena, bytes: usize) -> usize {
+    let lane = arena.lane();
+    let first = lane.alloc([0_u8; 100]).as_ptr().addr();
+    (1..bytes / 100).for_each(|_| _ = lane.alloc([0_u8; 100]));
+    first
+}
+
+#[test]
+fn a_load_that_wanders_among_threads_is_counted_once_and_passes_no_budget() {
+    let (threads, budget) = (pool(8), Some(130_000));
+    let mut arena = FrameArena::new(FrameSettings { budget, ..FrameSettings::default() });
+    for frame in 0..40 {
+        threads.broadcast(|thread| (thread.index() == frame % 8).then(|| fill(&arena, 100_000)));
+        assert!((100_000..101_000).contains(&arena.stats().used), "{:?}", arena.stats());
+        arena.reset();
+    }
+    let stats = arena.stats();
+    assert!(stats.overruns == 0 && stats.retained < 300 * KB, "{stats:?}");
+}
+
+#[test]
+fn a_thread_with_a_steady_load_gets_the_same_bytes_in_every_frame() {
+    let (threads, mut arena) = (pool(4), FrameArena::default());
+    let mut frame = || {
+        let starts = threads.broadcast(|thread| fill(&arena, 10_000 * (thread.index() + 1)));
+        arena.reset();
+        starts
+    };
+    let settled = (0..5).map(|_| frame()).last().unwrap();
+    assert!((0..20).all(|_| frame() == settled));
+}
+
+#[test]
+fn the_memory_of_threads_that_fall_idle_is_whole_again() {
+    let settings = FrameSettings { reserve: MB, ..FrameSettings::default() };
+    let mut arena = FrameArena::new(settings);
+    pool(4).broadcast(|_| fill(&arena, 50_000));
+    arena.reset();
+    arena.reset();
+    arena.lane().alloc_filled(MB, 0_u8);
+    assert_eq!(arena.stats().growths, 1);
+}
+
+#[test]
+fn the_charges_of_small_lanes_show_at_once() {
+    let (threads, mut arena) = (pool(3), FrameArena::default());
+    for _ in 0..3 {
+        for round in 1..=30 {
+            threads.broadcast(|_| {
+                arena.lane().alloc([0_u8; 24]);
+                arena.lane().alloc([0_u8; 8]);
+            });
+            let used: Vec<_> = arena.users().iter().map(|share| share.used).collect();
+            // A lane that finds nothing at hand is charged for all that it draws.
+            let near = |used: usize, each| {
+                (3 * round * each..=3 * (round * each + 4 * KB)).contains(&used)
+            };
+            assert!(near(used[0], 24) && near(used[1], 8), "{used:?}");
+            assert_eq!(arena.stats().used, 3 * round * 32);
+        }
+        arena.reset();
+    }
+    arena.lane().alloc([0_u8; 40]);
+    arena.reset();
+    arena.lane().alloc([0_u8; 40]);
+    assert_eq!(arena.users().iter().map(|share| share.used).sum::<usize>(), 40);
+}
+
+#[test]
+fn a_thread_can_allocate_while_it_ends() {
+    struct Last(Arc<FrameArena>);
+    impl Drop for Last {
+        fn drop(&mut self) {
+            self.0.lane().alloc([0_u8; 64]);
+        }
+    }
+    thread_local!(static LAST: RefCell<Option<Last>> = const { RefCell::new(None) });
+
+    let arena = Arc::new(FrameArena::default());
+    for _ in 0..100 {
+        let arena = Arc::clone(&arena);
+        let work = move || {
+            LAST.set(Some(Last(Arc::clone(&arena))));
+            arena.lane().alloc([0_u8; 64]);
+        };
+        thread::spawn(work).join().unwrap();
+    }
+    assert_eq!(arena.stats().used, 200 * 64);
+}
