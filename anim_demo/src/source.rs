@@ -1,6 +1,6 @@
 //! A model as its file describes it: the loader's output and the baker's input.
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{BVec3, Mat4, Quat, Vec3};
 
 /// The nodes, skins and clips of one file. Every index in it is in range, every number is finite,
 /// and the nodes form a forest.
@@ -51,6 +51,14 @@ pub struct SourceSkin {
     /// A box, as its lowest and highest corners, around the bind-pose vertices of the meshes that
     /// use this skin, where the file states one.
     pub mesh_bounds: Option<[Vec3; 2]>,
+}
+
+impl SourceSkin {
+    /// The eight corners of [`Self::mesh_bounds`], or none.
+    pub(crate) fn mesh_corners(&self) -> impl Iterator<Item = Vec3> {
+        let sides = (0..8).map(|bits| BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0));
+        sides.filter_map(|side| self.mesh_bounds.map(|[low, high]| Vec3::select(side, low, high)))
+    }
 }
 
 /// One joint of a skin.

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, DVec4};
 
 use crate::{
     rig::{BoneId, Channel},
-    source::{Property, RestTransform, SourceModel, Track},
+    source::{Property, RestTransform, SourceJoint, SourceModel, Track},
 };
 
 pub(super) struct Hierarchy {
@@ -84,19 +84,19 @@ impl Hierarchy {
 
     /// The longest side of the box around the joints and the meshes.
     fn measure(&self, model: &SourceModel) -> f64 {
+        let in_scene = |joint: &SourceJoint| self.bones[self.bone(joint.node).index()].in_scene;
         let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         for skin in &model.skins {
-            for joint in &skin.joints {
-                let in_scene = self.bones[self.bone(joint.node).index()].in_scene;
-                let corners = skin
-                    .mesh_bounds
-                    .iter()
-                    .flatten()
-                    .map(|&corner| joint.inverse_bind.transform_point3(corner));
-                for point in corners.map(|corner| corner.as_dvec3()).chain([DVec3::ZERO]) {
-                    let point = in_scene.transform_point3(point);
-                    (low, high) = (low.min(point), high.max(point));
-                }
+            // Only the top joint places the meshes. A limb that rests away from its bind pose would
+            // swing their whole box with it.
+            let Some(top) = skin.joints.iter().min_by_key(|joint| self.bone(joint.node)) else {
+                continue;
+            };
+            let place = in_scene(top) * DAffine3::from_mat4(top.inverse_bind.as_dmat4());
+            let corners = skin.mesh_corners().map(|at| place.transform_point3(at.as_dvec3()));
+            for point in corners.chain(skin.joints.iter().map(|joint| in_scene(joint).translation))
+            {
+                (low, high) = (low.min(point), high.max(point));
             }
         }
         Some((high - low).max_element()).filter(|size| (1e-9..1e15).contains(size)).unwrap_or(1.0)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine3A, BVec3, Vec3};
+use glam::{Affine3A, Vec3};
 
 use super::hierarchy::{Hierarchy, RestBone, affine};
 use crate::{
@@ -63,9 +63,6 @@ fn local(rest: RestTransform, place: impl Fn(Property) -> Option<u32>) -> Local 
 
 /// The distance from the joint to the furthest corner of the box around the skin's meshes.
 fn radius(skin: &SourceSkin, joint: &SourceJoint) -> f32 {
-    let Some([low, high]) = skin.mesh_bounds else { return 0.0 };
-    let corners = (0..8).map(|bits| {
-        Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), low, high)
-    });
-    corners.map(|corner| joint.inverse_bind.transform_point3(corner).length()).fold(0.0, f32::max)
+    let distance = |corner| joint.inverse_bind.transform_point3(corner).length();
+    skin.mesh_corners().map(distance).fold(0.0, f32::max)
 }

@@ -173,3 +173,20 @@ fn channels_that_move_in_the_same_clips_share_a_group_whatever_their_order() {
     // Eight and four fall into two groups that each move in one clip, and so must six and six.
     assert_eq!(size_with(|node| node % 2 == 0), size_with(|node| node < 8));
 }
+
+#[test]
+fn a_limb_that_rests_away_from_its_bind_pose_does_not_swing_the_whole_mesh() {
+    // A body 2 tall, in the integers of a quantized mesh, with a hand at the top.
+    let (mut model, hand) = (turning(&[Some(1), None], &[]), Vec3::Y * 2.0);
+    let skin = &mut model.skins[0];
+    skin.mesh_bounds = Some([Vec3::ZERO, Vec3::new(500.0, 2000.0, 500.0)]);
+    skin.joints[1].inverse_bind = Mat4::from_scale(Vec3::splat(1e-3));
+    skin.joints[0].inverse_bind = Mat4::from_translation(-hand) * skin.joints[1].inverse_bind;
+    for angle in [0.0, 1.5, 3.0] {
+        let rotation = glam::Quat::from_rotation_z(angle);
+        model.nodes[0].rest =
+            RestTransform::Parts { translation: hand, rotation, scale: Vec3::ONE };
+        let size = bake(&model).unwrap().skeleton.size;
+        assert!((size - 2.0).abs() < 1e-4, "{size} with the hand turned by {angle}");
+    }
+}
