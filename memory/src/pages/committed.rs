@@ -80,6 +80,12 @@ impl Pages {
         whole.iter().chain(&part).map(|word| word.count_ones() as usize * self.granule).sum()
     }
 
+    /// A pointer to the byte at `offset`.
+    #[inline(always)]
+    pub fn at(&self, offset: usize) -> NonNull<u8> {
+        self.start().map_addr(|start| start.saturating_add(offset))
+    }
+
     /// Where the bytes at `offsets` are.
     #[inline(always)]
     pub fn addresses(&self, offsets: &Range<usize>) -> Range<usize> {
@@ -161,10 +167,7 @@ impl Pages {
     /// [`poison::open`] for the bytes at `offsets`.
     #[inline(always)]
     pub fn open(&self, offsets: &Range<usize>) {
-        poison::open(
-            self.start().map_addr(|start| start.saturating_add(offsets.start)),
-            offsets.len(),
-        );
+        poison::open(self.at(offsets.start), offsets.len());
     }
 
     /// [`poison::free`] for the bytes at `offsets`.

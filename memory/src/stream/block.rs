@@ -4,13 +4,14 @@
 //! entries overlap, in a row or across the two. While a spot is lent, only its [`Window`] reaches its
 //! bytes, and it is neither moved nor removed.
 
-use std::{alloc::Layout, mem, ops::Range, slice};
+use std::{alloc::Layout, mem, ops::Range, ptr::NonNull, slice};
 
 use triomphe::Arc;
 
 use super::{
-    End,
+    End, Segment,
     row::{Entry, Row},
+    segment::Id,
 };
 use crate::{
     PageSettings, Shortage,
@@ -23,21 +24,40 @@ pub(super) struct Block {
     pages: Pages,
     rows: [Row; 2],
     /// By slot.
-    spots: Vec<Option<Spot>>,
+    spots: Vec<Spot>,
     pub ledger: Ledger,
 }
 
+/// Where one segment's bytes are. A vacant spot has none.
 struct Spot {
+    /// The segment's id, or [`Id::NOBODY`] while the spot is vacant or lent. So one comparison
+    /// lets a handle through.
+    key: Id,
+    start: NonNull<u8>,
+    len: usize,
     end: End,
-    depth: usize,
-    offsets: Range<usize>,
-    lent: bool,
+}
+
+// SAFETY: it is only a record of an address. The block's borrows guard the bytes there.
+unsafe impl Send for Spot {}
+// SAFETY: as above.
+unsafe impl Sync for Spot {}
+
+impl Spot {
+    const VACANT: Self =
+        Self { key: Id::NOBODY, start: NonNull::dangling(), len: 0, end: End::Level };
+
+    fn offsets(&self, pages: &Pages) -> Range<usize> {
+        let first = self.start.addr().get() - pages.start().addr().get();
+        first..first + self.len
+    }
 }
 
 /// The bytes of one segment, lent to a load. They stay valid even if the block is dropped.
 pub(super) struct Window {
     span: Span,
     slot: usize,
+    key: Id,
     memory: Arc<Reservation>,
 }
 
@@ -73,11 +93,11 @@ impl Block {
         self.row(End::Level).top()..self.pages.len() - self.row(End::Character).top()
     }
 
-    /// Gives `slot` bytes at `end`, which are initialised but may hold anything.
+    /// Gives the segment `id`, in `slot`, bytes at `end`, which are initialised but may hold anything.
     ///
     /// # Panics
     /// If the slot has bytes already, or `layout` is empty.
-    pub fn place(&mut self, slot: usize, end: End, layout: Layout) -> Result<(), Shortage> {
+    pub fn place(&mut self, slot: usize, id: Id, end: End, layout: Layout) -> Result<(), Shortage> {
         assert!(self.spot(slot).is_none() && layout.size() > 0);
         let limit = self.pages.len() - self.row(end.other()).top();
         let depth = self.row(end).find_room(layout, limit).ok_or_else(|| self.ends_meet())?;
@@ -88,10 +108,11 @@ impl Block {
         reserved.map_err(|_| Shortage::System)?;
         self.pages.commit(offsets.clone())?;
         self.pages.open(&offsets);
-        self.spots.resize_with(self.spots.len().max(slot + 1), || None);
+        self.spots.resize_with(self.spots.len().max(slot + 1), || Spot::VACANT);
         self.rows[end as usize].insert(entry);
         self.ledger.take(self.pages.addresses(&offsets));
-        self.spots[slot] = Some(Spot { end, depth, offsets, lent: false });
+        self.spots[slot] =
+            Spot { key: id, start: self.pages.at(offsets.start), len: offsets.len(), end };
         Ok(())
     }
 
@@ -111,43 +132,42 @@ impl Block {
     /// If they are lent.
     pub fn remove(&mut self, slot: usize) {
         assert!(!self.is_lent(slot));
-        if let Some(Spot { end, depth, offsets, .. }) =
-            self.spots.get_mut(slot).and_then(Option::take)
-        {
+        if let Some(spot) = self.spot(slot) {
+            let (end, offsets) = (spot.end, spot.offsets(&self.pages));
+            self.spots[slot] = Spot::VACANT;
             self.ledger.give_back(self.pages.addresses(&offsets));
             // SAFETY: the bytes were the spot's, and not lent, and `&mut self` rules out views.
-            unsafe { self.pages.poison(offsets) };
+            unsafe { self.pages.poison(offsets.clone()) };
             let row = &mut self.rows[end as usize];
-            row.remove(row.index_from(depth));
+            row.remove(row.index_from(row.depths(offsets).start));
         }
     }
 
-    #[inline]
     fn spot(&self, slot: usize) -> Option<&Spot> {
-        self.spots.get(slot)?.as_ref()
+        self.spots.get(slot).filter(|spot| spot.len > 0)
     }
 
     pub fn is_lent(&self, slot: usize) -> bool {
-        self.spot(slot).is_some_and(|spot| spot.lent)
+        self.spot(slot).is_some_and(|spot| spot.key == Id::NOBODY)
     }
 
-    /// The address and length of the bytes of `slot`, unless they are lent.
+    /// The address and length of the segment's bytes, if it has any here and they are not lent.
     #[inline]
-    fn locate(&self, slot: usize) -> Option<(*mut u8, usize)> {
-        let Spot { offsets, .. } = self.spot(slot).filter(|spot| !spot.lent)?;
-        Some((self.pages.start().as_ptr().wrapping_add(offsets.start), offsets.len()))
+    fn locate<T: ?Sized>(&self, segment: Segment<T>) -> Option<(*mut u8, usize)> {
+        let spot = self.spots.get(segment.slot).filter(|spot| spot.key == segment.id)?;
+        Some((spot.start.as_ptr(), spot.len))
     }
 
     #[inline]
-    pub fn bytes(&self, slot: usize) -> Option<&[u8]> {
+    pub fn bytes<T: ?Sized>(&self, segment: Segment<T>) -> Option<&[u8]> {
         // SAFETY: the bytes are initialised and not lent, and all that changes them takes `&mut self`.
-        self.locate(slot).map(|(start, len)| unsafe { slice::from_raw_parts(start, len) })
+        self.locate(segment).map(|(start, len)| unsafe { slice::from_raw_parts(start, len) })
     }
 
     #[inline]
-    pub fn bytes_mut(&mut self, slot: usize) -> Option<&mut [u8]> {
+    pub fn bytes_mut<T: ?Sized>(&mut self, segment: Segment<T>) -> Option<&mut [u8]> {
         // SAFETY: the bytes are initialised and not lent, and every other view borrows `self`.
-        self.locate(slot).map(|(start, len)| unsafe { slice::from_raw_parts_mut(start, len) })
+        self.locate(segment).map(|(start, len)| unsafe { slice::from_raw_parts_mut(start, len) })
     }
 
     /// Pins the bytes of `slot` until [`Self::take_back`]. A slot with none gives an empty window.
@@ -155,13 +175,13 @@ impl Block {
     /// # Panics
     /// If they are lent already.
     pub fn lend(&mut self, slot: usize) -> Window {
-        let span = self.spots.get_mut(slot).and_then(Option::as_mut).map_or(Span::EMPTY, |spot| {
-            assert!(!spot.lent);
-            spot.lent = true;
+        assert!(!self.is_lent(slot));
+        let (key, span) = self.spots.get_mut(slot).map_or((Id::NOBODY, Span::EMPTY), |spot| {
+            let key = mem::replace(&mut spot.key, Id::NOBODY);
             // SAFETY: the bytes are in the reservation, which the window keeps, and are now marked as lent.
-            unsafe { Span::new(self.pages.start().add(spot.offsets.start), spot.offsets.len()) }
+            (key, unsafe { Span::new(spot.start, spot.len) })
         });
-        Window { span, slot, memory: Arc::clone(self.pages.reservation()) }
+        Window { span, slot, key, memory: Arc::clone(self.pages.reservation()) }
     }
 
     /// # Panics
@@ -169,7 +189,7 @@ impl Block {
     pub fn take_back(&mut self, window: Window) {
         assert!(Arc::ptr_eq(&window.memory, self.pages.reservation()));
         if !window.span.is_empty() {
-            self.spots[window.slot].as_mut().expect("a lent spot is not removed").lent = false;
+            self.spots[window.slot].key = window.key;
         }
     }
 
@@ -180,26 +200,25 @@ impl Block {
     pub fn lower(&mut self, end: End, index: usize, depth: usize) -> Result<(), Shortage> {
         let row = &mut self.rows[end as usize];
         let entry = Entry { depth, ..row.entries()[index] };
-        let spot = self.spots[entry.slot].as_mut().expect("an entry has a spot");
-        assert!(!spot.lent);
-        let to = row.offsets(entry.depths());
+        let spot = &mut self.spots[entry.slot];
+        assert!(spot.key != Id::NOBODY);
+        let (from, to) = (spot.offsets(&self.pages), row.offsets(entry.depths()));
         self.pages.commit(to.clone())?;
         self.pages.open(&to);
         row.lower(index, depth);
-        let start = self.pages.start();
+        let start = self.pages.at(to.start);
         // SAFETY: both ranges are committed, and the row has checked that no other entry has any of
         // the new one. `&mut self` rules out views, and the copy allows for overlap.
-        unsafe { start.add(spot.offsets.start).copy_to(start.add(to.start), to.len()) };
-        self.ledger.give_back(self.pages.addresses(&spot.offsets));
+        unsafe { spot.start.copy_to(start, to.len()) };
+        self.ledger.give_back(self.pages.addresses(&from));
         self.ledger.take(self.pages.addresses(&to));
-        let from = mem::replace(&mut spot.offsets, to.clone());
+        spot.start = start;
         let left = match end {
             End::Level => to.end.max(from.start)..from.end,
             End::Character => from.start..to.start.min(from.end),
         };
         // SAFETY: these are the spot's old bytes that are not among its new ones.
         unsafe { self.pages.poison(left) };
-        spot.depth = depth;
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Putting segments in, reading them, taking them out, and the upkeep of each frame.
 
-use std::{alloc::Layout, fmt, mem, ops::Range};
+use std::{alloc::Layout, fmt, hint, mem, ops::Range};
 
 use bytemuck::Pod;
 use web_time::Instant;
@@ -94,7 +94,7 @@ impl StreamingHeap {
         values: &[T],
     ) -> Result<Segment<[T]>, OutOfMemory> {
         let segment = self.allocate(at.into(), size_of_val(values), Content::Ready)?;
-        let bytes = self.block.bytes_mut(segment.slot).unwrap_or_default();
+        let bytes = self.block.bytes_mut(segment).unwrap_or_default();
         bytes.copy_from_slice(bytemuck::cast_slice(values));
         Ok(segment)
     }
@@ -107,7 +107,7 @@ impl StreamingHeap {
     ) -> Result<Segment<[T]>, OutOfMemory> {
         let segment =
             self.allocate(at.into(), len.saturating_mul(size_of::<T>()), Content::Ready)?;
-        self.block.bytes_mut(segment.slot).unwrap_or_default().fill(0);
+        self.block.bytes_mut(segment).unwrap_or_default().fill(0);
         Ok(segment)
     }
 
@@ -122,11 +122,12 @@ impl StreamingHeap {
             self.history.ends[end as usize].refusals += 1;
             return Err(out_of_memory(bytes, self.stats().used, Shortage::System));
         }
+        let id = Id::next();
         if bytes > 0 {
             let committed = self.block.committed();
             let placed = Layout::from_size_align(bytes, align.max(align_of::<T>()))
                 .map_err(|_| Shortage::Overflow)
-                .and_then(|layout| self.block.place(self.slots.next_index(), end, layout));
+                .and_then(|layout| self.block.place(self.slots.next_index(), id, end, layout));
             let used = self.settings.capacity - self.block.middle().len();
             let counters = &mut self.history.ends[end as usize];
             if let Err(shortage) = placed {
@@ -139,29 +140,27 @@ impl StreamingHeap {
             self.frame_peak = self.frame_peak.max(self.live());
             self.may_compact = true;
         }
-        Ok(self.slots.insert(end, content))
+        Ok(self.slots.insert(id, end, content))
     }
 
     /// The segment's data, or `None` if it is still loading, has been unloaded or is another heap's.
     #[inline]
     pub fn get<T: ?Sized + SegmentData>(&self, segment: Segment<T>) -> Option<&T> {
-        T::from_bytes(match self.slots.get(segment)? {
-            Content::Ready => self.block.bytes(segment.slot).unwrap_or_default(),
-            Content::Loading | Content::Cancelled => return None,
-            #[cfg(feature = "mmap")]
-            Content::Mapped(mapping) => mapping.bytes(),
-        })
+        if let Some(bytes) = self.block.bytes(segment) {
+            return T::from_bytes(bytes);
+        }
+        hint::cold_path();
+        T::from_bytes(self.slots.get(segment)?.bytes_outside()?)
     }
 
     /// [`Self::get`], for writing. A read-only mapped pack gives `None`.
     #[inline]
     pub fn get_mut<T: ?Sized + SegmentData>(&mut self, segment: Segment<T>) -> Option<&mut T> {
-        T::from_bytes_mut(match self.slots.get_mut(segment)? {
-            Content::Ready => self.block.bytes_mut(segment.slot).unwrap_or_default(),
-            Content::Loading | Content::Cancelled => return None,
-            #[cfg(feature = "mmap")]
-            Content::Mapped(mapping) => mapping.bytes_mut()?,
-        })
+        if let Some(bytes) = self.block.bytes_mut(segment) {
+            return T::from_bytes_mut(bytes);
+        }
+        hint::cold_path();
+        T::from_bytes_mut(self.slots.get_mut(segment)?.bytes_outside_mut()?)
     }
 
     /// Some of a pack's `bytes` as a `T`. It is `None` also if they are out of range, or do not suit the type.

@@ -4,7 +4,7 @@ use std::{fs::File, io, path::Path};
 
 use memmap2::{Mmap, MmapMut, MmapOptions};
 
-use super::{End, LoadError, Segment, StreamingHeap, slots::Content};
+use super::{End, LoadError, Segment, StreamingHeap, segment::Id, slots::Content};
 
 /// What may be done to a mapped pack. Neither way changes the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +65,6 @@ impl StreamingHeap {
         let mapping = self.slots.try_reserve().map_err(io::Error::from);
         let mapping = mapping.and_then(|()| File::open(path)).and_then(map);
         let mapping = mapping.map_err(|error| LoadError::new(Some(path.into()), error))?;
-        Ok(self.slots.insert(end, Content::Mapped(mapping)))
+        Ok(self.slots.insert(Id::next(), end, Content::Mapped(mapping)))
     }
 }

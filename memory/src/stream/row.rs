@@ -66,6 +66,11 @@ impl Row {
         }
     }
 
+    /// The depths of the bytes at `offsets`. A mirror is its own inverse.
+    pub fn depths(&self, offsets: Range<usize>) -> Range<usize> {
+        self.offsets(offsets)
+    }
+
     /// The index of the first entry at `depth` or beyond.
     pub fn index_from(&self, depth: usize) -> usize {
         self.entries.partition_point(|entry| entry.depth < depth)

@@ -4,6 +4,7 @@ use std::{
     any::type_name,
     fmt,
     hash::{Hash, Hasher},
+    hint,
     marker::PhantomData,
 };
 
@@ -16,7 +17,10 @@ use crate::unique;
 pub(super) struct Id(u64);
 
 impl Id {
+    /// That of a default handle.
     const NEVER: Self = Self(0);
+    /// That of no handle at all.
+    pub const NOBODY: Self = Self(u64::MAX);
 
     pub fn next() -> Self {
         Self(unique::next())
@@ -103,11 +107,25 @@ impl<T: Pod> SegmentData for T {
 impl<T: Pod> SegmentData for [T] {
     #[inline]
     fn from_bytes(bytes: &[u8]) -> Option<&[T]> {
-        if bytes.is_empty() { Some(&[]) } else { bytemuck::try_cast_slice(bytes).ok() }
+        if are_values::<T>(bytes) {
+            return Some(bytemuck::cast_slice(bytes));
+        }
+        hint::cold_path();
+        bytes.is_empty().then_some(&[])
     }
 
     #[inline]
     fn from_bytes_mut(bytes: &mut [u8]) -> Option<&mut [T]> {
-        if bytes.is_empty() { Some(&mut []) } else { bytemuck::try_cast_slice_mut(bytes).ok() }
+        if are_values::<T>(bytes) {
+            return Some(bytemuck::cast_slice_mut(bytes));
+        }
+        hint::cold_path();
+        bytes.is_empty().then_some(&mut [])
     }
+}
+
+/// What `try_cast_slice` checks. As a plain condition, it compiles to one branch.
+#[inline]
+fn are_values<T>(bytes: &[u8]) -> bool {
+    bytes.as_ptr().cast::<T>().is_aligned() && bytes.len().is_multiple_of(size_of::<T>())
 }

@@ -20,6 +20,29 @@ pub(super) enum Content {
     Mapped(super::mapped::Mapping),
 }
 
+impl Content {
+    /// The bytes of a segment that the block does not show: an empty or a mapped one.
+    #[inline]
+    pub fn bytes_outside(&self) -> Option<&[u8]> {
+        match self {
+            Self::Ready => Some(&[]),
+            Self::Loading | Self::Cancelled => None,
+            #[cfg(feature = "mmap")]
+            Self::Mapped(mapping) => Some(mapping.bytes()),
+        }
+    }
+
+    #[inline]
+    pub fn bytes_outside_mut(&mut self) -> Option<&mut [u8]> {
+        match self {
+            Self::Ready => Some(&mut []),
+            Self::Loading | Self::Cancelled => None,
+            #[cfg(feature = "mmap")]
+            Self::Mapped(mapping) => mapping.bytes_mut(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Slots {
     slots: Vec<Option<Slot>>,
@@ -42,8 +65,8 @@ impl Slots {
     }
 
     /// Call [`Self::try_reserve`] first.
-    pub fn insert<T: ?Sized>(&mut self, end: End, content: Content) -> Segment<T> {
-        let (index, id) = (self.next_index(), Id::next());
+    pub fn insert<T: ?Sized>(&mut self, id: Id, end: End, content: Content) -> Segment<T> {
+        let index = self.next_index();
         if self.vacant.pop().is_none() {
             self.slots.push(None);
         }
