@@ -73,12 +73,19 @@ impl Stock {
         self.scattered = self.scattered.min(self.free.len());
     }
 
-    /// Cuts a page into blocks, or hands it back if there is no memory to list them in.
+    /// Cuts a page into blocks for an empty list, or hands it back if there is no memory to list them in.
     pub fn add(&mut self, page: Page) -> Result<(), Page> {
-        if self.free.try_reserve(self.lent() + self.per_page()).is_err() {
-            return Err(page);
+        debug_assert!(self.free.is_empty());
+        let blocks = self.blocks + self.per_page();
+        if blocks > self.free.capacity() {
+            // Growing the list would copy its spare room, and so make that resident.
+            let mut larger = Vec::new();
+            if larger.try_reserve_exact(blocks.max(2 * self.free.capacity())).is_err() {
+                return Err(page);
+            }
+            self.free = larger;
         }
-        self.blocks += self.per_page();
+        self.blocks = blocks;
         self.growths += 1;
         self.free.extend(page.into_blocks(self.class).rev());
         Ok(())
