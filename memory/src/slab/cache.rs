@@ -7,7 +7,7 @@
 //! only slots below the `top` that it acquired.
 
 use std::{
-    slice,
+    array, hint, slice,
     sync::atomic::Ordering::{Acquire, Relaxed, Release},
 };
 
@@ -26,16 +26,21 @@ fn capacity(class: Class) -> usize {
 
 type Slot = Cell<Block>;
 
-/// It is not `Sync`, so a reference to it is proof of being on its thread.
+/// It is not `Sync`, so a reference to it is proof of being on its thread. Each field of the bins has an
+/// array of its own, which a class indexes with no arithmetic.
 pub(super) struct Cache {
-    bins: [Bin; CLASSES],
+    tops: [AtomicPtr<Slot>; CLASSES],
+    floors: [Cell<*mut Slot>; CLASSES],
+    /// Each bin ends where the next starts.
+    starts: [*mut Slot; CLASSES + 1],
     /// The slots of each bin in turn.
     _slots: Vec<Slot>,
 }
 
-pub(super) struct Bin {
-    top: AtomicPtr<Slot>,
-    floor: Cell<*mut Slot>,
+/// A cache's blocks of one class.
+pub(super) struct Bin<'a> {
+    top: &'a AtomicPtr<Slot>,
+    floor: &'a Cell<*mut Slot>,
     start: *mut Slot,
     end: *mut Slot,
 }
@@ -47,23 +52,26 @@ impl Cache {
         let mut slots = Vec::new();
         slots.try_reserve_exact(count).ok()?;
         slots.resize_with(count, || Slot::new(Block::NONE));
-        let mut end = slots.as_mut_ptr();
-        let bins = Class::all().map(|class| {
-            let start = end;
-            end = start.wrapping_add(capacity(class));
-            Bin { top: AtomicPtr::new(start), floor: Cell::new(start), start, end }
-        });
-        Box::try_new(Self { bins, _slots: slots }).ok().map(CacheView)
+        let mut starts = [slots.as_mut_ptr(); CLASSES + 1];
+        for class in Class::all() {
+            starts[class.index() + 1] = starts[class.index()].wrapping_add(capacity(class));
+        }
+        let tops = array::from_fn(|index| AtomicPtr::new(starts[index]));
+        let floors = array::from_fn(|index| Cell::new(starts[index]));
+        Box::try_new(Self { tops, floors, starts, _slots: slots }).ok().map(CacheView)
     }
 
     #[inline(always)]
-    pub fn bin(&self, class: Class) -> &Bin {
+    pub fn bin(&self, class: Class) -> Bin<'_> {
+        let index = class.index();
         // SAFETY: every class's index is below `CLASSES`.
-        unsafe { self.bins.get_unchecked(class.index()) }
+        unsafe { hint::assert_unchecked(index < CLASSES) };
+        let (start, end) = (self.starts[index], self.starts[index + 1]);
+        Bin { top: &self.tops[index], floor: &self.floors[index], start, end }
     }
 }
 
-impl Bin {
+impl Bin<'_> {
     /// Only for a caller that borrows the slab.
     #[inline(always)]
     pub fn pop(&self) -> Option<Block> {
