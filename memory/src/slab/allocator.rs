@@ -3,13 +3,9 @@
 //! Invariant: a request's layout alone decides where its memory comes from, so the same layout finds
 //! the way back. Memory is handed out only through a borrow of the slab.
 
-use std::{
-    alloc::Layout,
-    fmt,
-    ptr::NonNull,
-    sync::{Arc, atomic::Ordering::Relaxed},
-};
+use std::{alloc::Layout, fmt, ptr::NonNull, sync::atomic::Ordering::Relaxed};
 
+use triomphe::Arc;
 use web_time::Instant;
 
 use super::{
@@ -23,10 +19,13 @@ use super::{
 use crate::{
     ArenaVec, Counters, Measured, OutOfMemory, Shortage, Trim,
     backing::{Backing, impl_allocator},
+    error::OrPanic,
     poison,
     stats::tracy::Plots,
     zone,
 };
+
+const NAME: &str = "the slab";
 
 /// An allocator for small values of mixed sizes that are freed one at a time, in any order and on any thread.
 ///
@@ -62,8 +61,22 @@ impl Slab {
     pub const LARGEST_CLASS: usize = LARGEST;
 
     /// An empty slab, whose [`end_frame`](Self::end_frame) gives back pages as `trim` says.
+    ///
+    /// # Panics
+    /// If the system is out of memory.
+    #[track_caller]
     pub fn with_trim(trim: Trim) -> Self {
-        Self { depot: Depot::new(trim), large: Arc::default(), plots: Plots::new(Self::path) }
+        Self::try_with_trim(trim).or_panic()
+    }
+
+    /// [`Self::with_trim`], or an error.
+    pub fn try_with_trim(trim: Trim) -> Result<Self, OutOfMemory> {
+        let refused = |_| OutOfMemory::of_system(size_of::<(Depot, Large)>(), NAME);
+        Ok(Self {
+            depot: Arc::try_new(Depot::new(trim)).map_err(refused)?,
+            large: Arc::try_new(Large::default()).map_err(refused)?,
+            plots: Plots::new(Self::path),
+        })
     }
 
     /// Gives the system the empty pages that recent frames have not needed. Call it once a frame, as
@@ -132,7 +145,7 @@ unsafe impl Backing for Slab {
                 start.inspect(|&start| poison::open(start, layout.size())).ok_or(Shortage::System)
             }
             None if layout.size() == 0 => Ok(layout.dangling_ptr()),
-            None => self.large.allocate(layout),
+            None => Large::allocate(&self.large, layout),
         }
         .map_err(|shortage| self.shortage(layout.size(), shortage))
     }
@@ -157,13 +170,7 @@ unsafe impl Backing for Slab {
 
     #[cold]
     fn shortage(&self, requested: usize, shortage: Shortage) -> OutOfMemory {
-        OutOfMemory {
-            requested,
-            used: self.stats().used,
-            shortage,
-            allocator: "the slab",
-            setting: "",
-        }
+        OutOfMemory { requested, used: self.stats().used, shortage, allocator: NAME, setting: "" }
     }
 
     #[cold]

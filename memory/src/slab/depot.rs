@@ -3,8 +3,9 @@
 //! Invariant: every block is in exactly one place: in use, in a cache, or in its stock. The segments
 //! are released only once the slab is gone and every block is in its stock.
 
-use std::{iter, sync::Arc};
+use std::iter;
 
+use triomphe::Arc;
 use web_time::Instant;
 
 use super::{
@@ -31,21 +32,21 @@ pub(super) struct Shelves {
 }
 
 impl Depot {
-    pub fn new(trim: Trim) -> Arc<Self> {
+    pub fn new(trim: Trim) -> Self {
         let now = Instant::now();
-        Arc::new(Self(Mutex::new(Shelves {
+        Self(Mutex::new(Shelves {
             stocks: Class::all().map(|class| Stock::new(class, trim, now)),
             caches: Vec::new(),
             empty: Vec::new(),
             segments: Segments::new(Ledger::new(Slab::path)),
             closed: None,
-        })))
+        }))
     }
 
     /// Tells this depot from any other that is alive. It is never zero.
     #[inline(always)]
-    pub fn key(self: &Arc<Self>) -> usize {
-        Arc::as_ptr(self).addr()
+    pub fn key(this: &Arc<Self>) -> usize {
+        this.heap_ptr().addr()
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Shelves> {
@@ -54,10 +55,10 @@ impl Depot {
     }
 
     /// Takes a block, and refills the caller's empty bin if it has a cache.
-    pub fn take(self: &Arc<Self>, class: Class, cache: Option<&Cache>) -> Option<Block> {
-        let mut shelves = self.lock();
+    pub fn take(this: &Arc<Self>, class: Class, cache: Option<&Cache>) -> Option<Block> {
+        let mut shelves = this.lock();
         if shelves.stock(class).free.is_empty() {
-            let page = shelves.empty_page().or_else(|| shelves.segments.take_page(self))?;
+            let page = shelves.empty_page().or_else(|| shelves.segments.take_page(this))?;
             let added = shelves.stock(class).add(page);
             added.map_err(|page| shelves.segments.give_back(iter::once(page))).ok()?;
         }

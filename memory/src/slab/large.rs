@@ -5,11 +5,10 @@
 use std::{
     alloc::{self, Layout},
     ptr::NonNull,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
+
+use triomphe::Arc;
 
 use crate::{Counters, Shortage};
 
@@ -27,15 +26,15 @@ fn with_trailer(layout: Layout) -> Option<(Layout, usize)> {
 }
 
 impl Large {
-    pub fn allocate(self: &Arc<Self>, layout: Layout) -> Result<NonNull<u8>, Shortage> {
+    pub fn allocate(this: &Arc<Self>, layout: Layout) -> Result<NonNull<u8>, Shortage> {
         let (whole, trailer) = with_trailer(layout).ok_or(Shortage::Overflow)?;
         // SAFETY: the trailer makes the size non-zero.
         let start = NonNull::new(unsafe { alloc::alloc(whole) }).ok_or(Shortage::System)?;
         start.expose_provenance();
         // SAFETY: the layout has aligned room for the reference at that offset.
-        unsafe { start.add(trailer).cast().write(Arc::clone(self)) };
-        self.requests.fetch_add(1, Relaxed);
-        self.peak.fetch_max(self.used.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
+        unsafe { start.add(trailer).cast().write(Arc::clone(this)) };
+        this.requests.fetch_add(1, Relaxed);
+        this.peak.fetch_max(this.used.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
         Ok(start)
     }
 

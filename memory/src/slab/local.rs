@@ -6,8 +6,9 @@
 use std::{
     cell::{Cell, RefCell},
     ptr,
-    sync::Arc,
 };
+
+use triomphe::Arc;
 
 use super::{
     cache::Cache,
@@ -33,9 +34,13 @@ struct Lease {
 }
 
 impl Lease {
+    fn key(&self) -> usize {
+        Depot::key(&self.depot)
+    }
+
     /// The cache, which becomes the one that the thread used last.
     fn enter(&self) -> &Cache {
-        _ = CURRENT.try_with(|current| current.set((self.depot.key(), self.cache)));
+        _ = CURRENT.try_with(|current| current.set((self.key(), self.cache)));
         // SAFETY: the depot keeps the cache until the lease retires it.
         unsafe { &*self.cache }
     }
@@ -62,7 +67,7 @@ fn with_current<R>(key: usize, work: impl FnOnce(&Cache) -> Option<R>) -> Option
 fn with_cache<R>(depot: &Arc<Depot>, work: impl Fn(Option<&Cache>) -> R) -> R {
     let leased = LEASES.try_with(|leases| {
         let mut leases = leases.try_borrow_mut().ok()?;
-        let index = leases.iter().position(|lease| lease.depot.key() == depot.key());
+        let index = leases.iter().position(|lease| lease.key() == Depot::key(depot));
         let lease = match index {
             Some(index) => &leases[index],
             None => {
@@ -82,7 +87,7 @@ fn with_cache<R>(depot: &Arc<Depot>, work: impl Fn(Option<&Cache>) -> R) -> R {
 pub(super) fn forget(depot: &Arc<Depot>) {
     _ = LEASES.try_with(|leases| {
         if let Ok(mut leases) = leases.try_borrow_mut() {
-            leases.retain(|lease| lease.depot.key() != depot.key());
+            leases.retain(|lease| lease.key() != Depot::key(depot));
         }
     });
 }
@@ -90,14 +95,14 @@ pub(super) fn forget(depot: &Arc<Depot>) {
 /// Only for a caller that borrows the depot's slab.
 #[inline(always)]
 pub(super) fn allocate(depot: &Arc<Depot>, class: Class) -> Option<Block> {
-    with_current(depot.key(), |cache| cache.bin(class).pop())
+    with_current(Depot::key(depot), |cache| cache.bin(class).pop())
         .or_else(|| allocate_slowly(depot, class))
 }
 
 #[cold]
 fn allocate_slowly(depot: &Arc<Depot>, class: Class) -> Option<Block> {
     with_cache(depot, |cache| {
-        cache.and_then(|cache| cache.bin(class).pop()).or_else(|| depot.take(class, cache))
+        cache.and_then(|cache| cache.bin(class).pop()).or_else(|| Depot::take(depot, class, cache))
     })
 }
 
@@ -126,7 +131,7 @@ unsafe fn free_slowly(block: Block, class: Class, key: usize) {
     // contend for the count.
     let given = LEASES.try_with(|leases| {
         let leases = leases.try_borrow().ok()?;
-        let lease = leases.iter().find(|lease| lease.depot.key() == key)?;
+        let lease = leases.iter().find(|lease| lease.key() == key)?;
         give(&lease.depot, Some(lease.enter()));
         Some(())
     });

@@ -63,13 +63,13 @@ fn trimming_takes_a_cache_from_under_a_thread_that_is_freeing() {
 
 #[test]
 fn memory_outlasts_the_last_box_and_no_longer() {
-    /// Counts the model's depot as leaked unless it is dropped by the time that every thread has exited.
-    static DEPOT: std::sync::Mutex<std::sync::Weak<super::depot::Depot>> =
-        std::sync::Mutex::new(std::sync::Weak::new());
+    /// The model's depot has leaked unless this is its last reference once every thread has exited.
+    static DEPOT: std::sync::Mutex<Option<triomphe::Arc<super::depot::Depot>>> =
+        std::sync::Mutex::new(None);
     model(|| {
         let slab = Slab::default();
-        let previous = std::mem::replace(&mut *DEPOT.lock().unwrap(), Arc::downgrade(&slab.depot));
-        assert_eq!(previous.strong_count(), 0);
+        let previous = DEPOT.lock().unwrap().replace(slab.depot.clone());
+        assert!(previous.is_none_or(|depot| depot.is_unique()));
         let values = [0, 1, 2].map(|id| value(&slab, id));
         let other = spawn(move || values.into_iter().map(|value| value.0.get()).sum::<usize>());
         drop(slab);

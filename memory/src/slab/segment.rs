@@ -3,11 +3,9 @@
 //! Invariant: a segment is aligned to its size, and its first page holds a `Header` until it is
 //! released. So a block's address alone leads to its depot.
 
-use std::{
-    ops::Range,
-    ptr::NonNull,
-    sync::{Arc, atomic::Ordering::Relaxed},
-};
+use std::{ops::Range, ptr::NonNull, sync::atomic::Ordering::Relaxed};
+
+use triomphe::Arc;
 
 use super::{class::Class, depot::Depot, sync::AtomicUsize};
 use crate::{pages::Reservation, stats::tracy::Ledger};
@@ -140,7 +138,7 @@ impl Segments {
         self.vacant.try_reserve((self.all.len() + 1) * (SEGMENT / PAGE)).ok()?;
         let start = self.all.push_mut(segment).start();
         start.expose_provenance();
-        let header = Header { key: AtomicUsize::new(depot.key()), depot: Arc::clone(depot) };
+        let header = Header { key: AtomicUsize::new(Depot::key(depot)), depot: Arc::clone(depot) };
         // SAFETY: the first page is committed and aligned, and the other pages lie within the segment.
         unsafe {
             start.cast().write(header);

@@ -111,7 +111,7 @@ fn a_streaming_heap_survives_a_failure_at_each_call() {
 #[test]
 fn a_slab_survives_a_failure_at_each_call() {
     at_each_call(|| {
-        let mut slab = Slab::with_trim(Trim::AtOnce);
+        let mut slab = attempt(|| Slab::try_with_trim(Trim::AtOnce));
         let mut boxes = Vec::new();
         for len in [2000, 1000, 5000, 2000] {
             let count = if len > Slab::LARGEST_CLASS { 2 } else { 250 };
