@@ -1,5 +1,6 @@
 //! Invariant: a granule whose bit is set is committed. A granule is decommitted only if all of it
-//! lies in the range that the caller gave up.
+//! lies in the range that the caller gave up. Where decommitting leaves pages usable, committing them
+//! again needs no call to the system.
 
 use std::{ops::Range, ptr::NonNull};
 
@@ -17,9 +18,15 @@ pub(crate) struct Pages {
     reservation: Arc<Reservation>,
     len: usize,
     granule: usize,
-    /// One for each granule.
-    bits: Box<[u64]>,
+    bits: Box<[Bits]>,
     committed: usize,
+}
+
+/// One bit of each word for each granule.
+#[derive(Clone, Copy, Debug, Default)]
+struct Bits {
+    committed: u64,
+    ever_committed: u64,
 }
 
 impl Pages {
@@ -32,7 +39,7 @@ impl Pages {
 
         let (mut bits, words) = (Vec::new(), (rounded / granule).div_ceil(64));
         bits.try_reserve_exact(words).map_err(|_| Shortage::System)?;
-        bits.resize(words, 0);
+        bits.resize(words, Bits::default());
         let mut pages = Self {
             reservation: Arc::try_new(reservation).map_err(|_| Shortage::System)?,
             len,
@@ -76,8 +83,13 @@ impl Pages {
     pub fn committed_below(&self, offset: usize) -> usize {
         let granules = offset.min(self.len).div_ceil(self.granule);
         let (whole, rest) = self.bits.split_at(granules / 64);
-        let part = rest.first().map(|word| word & ((1 << (granules % 64)) - 1));
-        whole.iter().chain(&part).map(|word| word.count_ones() as usize * self.granule).sum()
+        let part = rest.first().map(|bits| bits.committed & ((1 << (granules % 64)) - 1));
+        whole
+            .iter()
+            .map(|bits| bits.committed)
+            .chain(part)
+            .map(|word| word.count_ones() as usize * self.granule)
+            .sum()
     }
 
     /// A pointer to the byte at `offset`.
@@ -125,7 +137,10 @@ impl Pages {
         {
             run.end = run.end.min(run.start + (most - done).div_ceil(self.granule));
             let fresh = self.offsets(&run);
-            self.reservation.commit(fresh.clone())?;
+            // The call would wait for every thread that is faulting a page in, as a load does.
+            if !(os::DECOMMIT_KEEPS_ACCESS && self.were_all_committed(run.clone())) {
+                self.reservation.commit(fresh.clone())?;
+            }
             // SAFETY: the bytes were not committed until now, so nothing else uses them.
             prepare(&mut unsafe { Span::new(self.start().add(fresh.start), fresh.len()) });
             self.committed += fresh.len();
@@ -197,7 +212,7 @@ impl Pages {
 
     fn first(&self, mut granules: Range<usize>, committed: bool) -> Option<usize> {
         while !granules.is_empty() {
-            let word = self.bits[granules.start / 64];
+            let word = self.bits[granules.start / 64].committed;
             let matches = if committed { word } else { !word } >> (granules.start % 64);
             if matches != 0 {
                 return granules.nth(matches.trailing_zeros() as usize);
@@ -208,7 +223,15 @@ impl Pages {
     }
 
     fn flip(&mut self, granules: Range<usize>) {
-        granules.for_each(|granule| self.bits[granule / 64] ^= 1 << (granule % 64));
+        for granule in granules {
+            let bits = &mut self.bits[granule / 64];
+            bits.committed ^= 1 << (granule % 64);
+            bits.ever_committed |= bits.committed;
+        }
+    }
+
+    fn were_all_committed(&self, mut granules: Range<usize>) -> bool {
+        granules.all(|granule| self.bits[granule / 64].ever_committed & (1 << (granule % 64)) != 0)
     }
 
     fn offsets(&self, granules: &Range<usize>) -> Range<usize> {

@@ -132,4 +132,15 @@ mod pages {
         super::exposed(|| bytes.trim());
         assert!(bytes.committed() > 0);
     }
+
+    #[test]
+    fn pages_that_were_trimmed_come_back_with_no_call_that_could_wait_for_a_load() {
+        let mut bytes = bevy_frame_memory::StableVec::<u8>::with_capacity(1);
+        bytes.push(1);
+        bytes.clear();
+        bytes.trim();
+        assert_eq!(bytes.committed(), 0);
+        super::FAILING.set((0, usize::MAX));
+        assert_eq!(super::exposed(|| bytes.try_push(2).copied()), Ok(2));
+    }
 }

@@ -30,6 +30,8 @@ pub unsafe fn commit(_: NonNull<u8>, _: usize) -> bool {
     true
 }
 
+pub const DECOMMIT_KEEPS_ACCESS: bool = true;
+
 pub unsafe fn decommit(start: NonNull<u8>, len: usize) -> bool {
     // SAFETY: the caller owns the pages and does not need their contents.
     unsafe { start.write_bytes(0, len) };

@@ -38,6 +38,9 @@ pub unsafe fn commit(start: NonNull<u8>, len: usize) -> bool {
     unsafe { libc::mprotect(start.as_ptr().cast(), len, PROT_READ | PROT_WRITE) == 0 }
 }
 
+/// Whether [`decommit`] leaves pages readable and writable.
+pub const DECOMMIT_KEEPS_ACCESS: bool = cfg!(any(target_os = "linux", target_os = "android"));
+
 /// The pages stay mapped, and read as zeros. Changing the mapping would have this thread wait for every
 /// other that is faulting a page in, as a load does.
 #[cfg(any(target_os = "linux", target_os = "android"))]

@@ -31,6 +31,8 @@ pub unsafe fn commit(start: NonNull<u8>, len: usize) -> bool {
     !unsafe { VirtualAlloc(start.as_ptr().cast(), len, MEM_COMMIT, PAGE_READWRITE) }.is_null()
 }
 
+pub const DECOMMIT_KEEPS_ACCESS: bool = false;
+
 pub unsafe fn decommit(start: NonNull<u8>, len: usize) -> bool {
     // SAFETY: the caller owns the pages and does not need their contents.
     unsafe { VirtualFree(start.as_ptr().cast(), len, MEM_DECOMMIT) != 0 }
