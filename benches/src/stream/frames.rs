@@ -35,6 +35,41 @@ struct Replay {
 }
 
 pub fn run(order: Order) -> Vec<Row> {
+    let (mut elapsed, mut worst_work) = (Vec::new(), Duration::ZERO);
+    let given_up = replay(order, |app| {
+        let (start, worked) = (Instant::now(), thread_time());
+        app.update();
+        let frame = start.elapsed();
+        worst_work =
+            worst_work.max(thread_time().zip(worked).map_or(frame, |(now, then)| now - then));
+        elapsed.push(frame);
+    });
+    elapsed.sort_unstable();
+    let mean = elapsed.iter().sum::<Duration>() / elapsed.len() as u32;
+    let within = |name, time: Duration| Row::of(name, time.as_secs_f64() * 1e3, 1.0, "ms");
+    vec![
+        within("1 ms: the worst frame", elapsed[elapsed.len() - 1]).aiming_at(1.0),
+        within("1 ms: the worst frame's processor time", worst_work),
+        within("1 ms: the worst of a control that spins", worst_spin(order, mean)),
+        within("1 ms: the 99th percentile", elapsed[elapsed.len() * 99 / 100]),
+        Row::of_counts("no load given up", given_up as f64, 0.0, "loads"),
+    ]
+}
+
+/// What the machine does to a frame that only watches the clock for `length`, beside the same loads.
+fn worst_spin(order: Order, length: Duration) -> Duration {
+    let mut worst = Duration::ZERO;
+    replay(order, |app| {
+        app.update();
+        let start = Instant::now();
+        while start.elapsed() < length {}
+        worst = worst.max(start.elapsed());
+    });
+    worst
+}
+
+/// Has `frame` update the app until the trace ends. Returns how many loads were given up.
+fn replay(order: Order, mut frame: impl FnMut(&mut App)) -> usize {
     let file = LevelFile::new(LARGEST);
     let mut app = App::new();
     app.add_plugins(StreamingHeapPlugin::new(StreamSettings::with_capacity(CAPACITY)))
@@ -53,29 +88,11 @@ pub fn run(order: Order) -> Vec<Row> {
     // Bevy builds its schedules in the first frame.
     app.update();
 
-    let (mut elapsed, mut worst_work) = (Vec::new(), Duration::ZERO);
     while app.world().resource::<Replay>().next < STEPS {
         thread::sleep(PAUSE);
-        let (start, worked) = (Instant::now(), thread_time());
-        app.update();
-        let frame = start.elapsed();
-        worst_work =
-            worst_work.max(thread_time().zip(worked).map_or(frame, |(now, then)| now - then));
-        elapsed.push(frame);
+        frame(&mut app);
     }
-    elapsed.sort_unstable();
-    let within = |name, time: Duration| Row::of(name, time.as_secs_f64() * 1e3, 1.0, "ms");
-    vec![
-        within("1 ms: the worst frame", elapsed[elapsed.len() - 1]).aiming_at(1.0),
-        within("1 ms: the worst frame's processor time", worst_work),
-        within("1 ms: the 99th percentile", elapsed[elapsed.len() * 99 / 100]),
-        Row::of_counts(
-            "no load given up",
-            app.world().resource::<Replay>().given_up as f64,
-            0.0,
-            "loads",
-        ),
-    ]
+    app.world().resource::<Replay>().given_up
 }
 
 /// Takes the trace up to and including its next load.
