@@ -103,3 +103,14 @@ fn trimming_one_end_leaves_the_page_that_it_shares_with_the_other() {
         }
     }
 }
+
+#[test]
+fn an_empty_segment_in_a_reused_slot_suits_any_slice() {
+    let mut heap = StreamingHeap::with_capacity(KB).unwrap();
+    let old = heap.push_slice(End::Level, &[1_u64; 4]).unwrap();
+    heap.unload(old);
+    let empty = heap.push_slice::<u64>(End::Level, &[]).unwrap();
+    assert_eq!((heap.get(old), heap.get(empty)), (None, Some(&[][..])));
+    assert_eq!(heap.get_mut(empty), Some(&mut [][..]));
+    assert_eq!(heap.get(empty.cast::<u64>()), None);
+}
