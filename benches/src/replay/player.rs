@@ -172,8 +172,8 @@ impl<M: Memory> Stage<M> {
     /// Returns the slower thread's time to allocate, and to free, and that of the frame's end. Waking the threads is left out.
     fn play(&mut self, script: &Script) -> Duration {
         let (memory, frame) = (&self.memory, self.frame);
-        // SAFETY: each block leaves its list.
         let free = |list: &mut Vec<Block>| {
+// SAFETY: each block leaves its list.
             list.drain(..).for_each(|Block(start, layout)| unsafe { memory.free(start, layout) })
         };
         let allocating = self.on_each_thread(|thread, lists| {

@@ -1,7 +1,9 @@
 //! Every common operation, small and large, beside what a user would pick instead.
 
+mod buffers;
 mod collections;
 mod handles;
+mod leases;
 mod systems;
 mod threads;
 mod values;
@@ -39,6 +41,13 @@ pub fn cases() -> Vec<Case> {
     add("pool get", &[100, ITEMS], handles::pool);
     add("segment get", &[100], handles::segment);
     add("leases, on threads numbering", &[1, 2], threads::leases);
+    add("leases under a limit", &[4096], leases::limited);
+    add("owned leases", &[4096], leases::owned);
+    add("lent bumps", &[4096], leases::bump);
+    add("scratch stack, with values numbering", &[1, 4096], buffers::scratch_stack);
+    add("stable vector, pushed to", &[100, ITEMS], buffers::stable_push);
+    add("stable vector, extended to", &[100, ITEMS], buffers::stable_extend);
+    add("packet, in records of", &[8, 200], buffers::packet);
     add("collect, in tasks of", &[64, 4096], threads::collect);
     add("spawn, in tasks of", &[64, 4096], threads::spawn);
     add("tiny systems", &[200], systems::tiny);

@@ -2,10 +2,7 @@
 //!
 //! One thread adds to a tab. Any thread that holds the lock can settle it meanwhile.
 
-use std::sync::atomic::{
-    AtomicIsize, AtomicUsize,
-    Ordering::{Acquire, Relaxed, Release},
-};
+use std::{mem, sync::atomic::{AtomicIsize, AtomicUsize, Ordering::{Acquire, Relaxed, Release}}};
 
 use super::{Payer, SharedPayer, Users};
 
@@ -72,16 +69,17 @@ impl Tab {
     #[inline]
     pub fn settle(&self, users: &mut Users) {
         let (first, len) = (self.settled_line.load(Relaxed), self.len.load(Acquire));
-        for (index, line) in self.lines[..len].iter().enumerate().skip(first) {
-            let (was_net, was_most) = if index == first { self.settled.get() } else { (0, 0) };
-            let (net, most) = line.balance.get();
+        let (mut before, mut latest) = (self.settled.get(), (0, 0));
+        for line in self.lines.get(first..len).unwrap_or_default() {
+            let ((was_net, was_most), (net, most)) = (mem::take(&mut before), line.balance.get());
             let rise = if most > was_most { most } else { net };
             if let Some(payer) = line.payer.get() {
                 users.enter(payer, net.wrapping_sub(was_net), rise.wrapping_sub(was_net));
             }
-            self.settled_line.store(index, Relaxed);
-            self.settled.set((net, most));
+            latest = (net, most);
         }
+        self.settled_line.store(len.saturating_sub(1), Relaxed);
+        self.settled.set(latest);
     }
 
     /// Settles the tab and empties it. No other thread may be adding to it, or a charge could be lost.
