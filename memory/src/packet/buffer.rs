@@ -178,7 +178,17 @@ impl Packet {
         let error = fill::out_of_memory(self.wire_len(), 0, Shortage::Limit(out.len()));
         let out =
             out.get_mut(..self.wire_len()).ok_or(OutOfMemory { setting: "out.len()", ..error })?;
-        wire::encode(self.len(), self.iter().map(|(_, record)| record), out);
+        if self.removed.entries == 0 {
+            let Fill { bytes, entries } = self.fill.get();
+            let table = &self.buffer[self.buffer.len() - usize::from(entries) * WORD..];
+            wire::encode_joined(
+                table.as_chunks().0.iter().rev(),
+                &self.buffer[..bytes.into()],
+                out,
+            );
+        } else {
+            wire::encode(self.len(), self.iter().map(|(_, record)| record), out);
+        }
         Ok(out)
     }
 

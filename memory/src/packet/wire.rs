@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use std::{error::Error, fmt, str::Utf8Error};
+use std::{error::Error, fmt, ops::BitOr, str::Utf8Error};
 
 use super::Record;
 
@@ -19,15 +19,34 @@ pub(super) fn value(word: Word) -> usize {
 
 /// `out` has the exact size of the wire form of these `count` records, which is at most `u16::MAX`.
 pub(super) fn encode<'a>(count: usize, records: impl Iterator<Item = Record<'a>>, out: &mut [u8]) {
-    let (head, body) = out.split_at_mut(WORD + count * WORD);
-    let (words, _) = head.as_chunks_mut();
-    words[0] = (count as u16).to_le_bytes();
+    let (table, body) = begin(count, out);
     let mut end = 0;
-    for (Record(bytes), entry) in records.zip(&mut words[1..]) {
+    for (Record(bytes), entry) in records.zip(table) {
         body[end..][..bytes.len()].copy_from_slice(bytes);
         end += bytes.len();
         *entry = (end as u16).to_le_bytes();
     }
+}
+
+/// [`encode`] for records that lie together in `bytes`, and end at `ends`.
+#[inline]
+pub(super) fn encode_joined<'a>(
+    ends: impl ExactSizeIterator<Item = &'a Word>,
+    bytes: &[u8],
+    out: &mut [u8],
+) {
+    let (table, body) = begin(ends.len(), out);
+    ends.zip(table).for_each(|(end, entry)| *entry = *end);
+    body.copy_from_slice(bytes);
+}
+
+/// Writes the count, and returns the places of the table and of the records.
+#[inline]
+fn begin(count: usize, out: &mut [u8]) -> (&mut [Word], &mut [u8]) {
+    let (head, body) = out.split_at_mut(WORD + count * WORD);
+    let (words, _) = head.as_chunks_mut();
+    words[0] = (count as u16).to_le_bytes();
+    (&mut words[1..], body)
 }
 
 /// A received packet. It borrows the bytes, which may be at any alignment.
@@ -50,13 +69,19 @@ pub struct PacketView<'a> {
 
 impl<'a> PacketView<'a> {
     /// Checks that `bytes` are exactly one packet. It takes time for each record, and allocates nothing.
+    #[inline]
     pub fn parse(bytes: &'a [u8]) -> Result<Self, MalformedPacket> {
         let truncated = |needed| MalformedPacket::Truncated { needed, found: bytes.len() };
         let (&count, rest) = bytes.split_first_chunk().ok_or(truncated(WORD))?;
         let table = value(count) * WORD;
         let (ends, body) = rest.split_at_checked(table).ok_or(truncated(WORD + table))?;
         let (ends, _) = ends.as_chunks();
-        if let Some(before) = ends.windows(2).position(|pair| value(pair[1]) < value(pair[0])) {
+        let mut falls =
+            ends.windows(2).map(|pair| u16::from_le_bytes(pair[1]) < u16::from_le_bytes(pair[0]));
+        // A pass that cannot stop early is vectorised.
+        if falls.clone().fold(false, BitOr::bitor)
+            && let Some(before) = falls.position(|falls| falls)
+        {
             return Err(MalformedPacket::OffsetOrder { index: before + 1 });
         }
         let len = ends.last().copied().map_or(0, value);
