@@ -13,7 +13,7 @@ use std::{
 use allocator_api2::vec::{Drain, Vec};
 
 use super::{Backing, IntoIter};
-use crate::{OutOfMemory, Shortage, error::OrPanic};
+use crate::{OutOfMemory, Shortage, error::OrPanic, stack::fill};
 
 /// A growable vector in one of this crate's allocators, with the usual methods of `Vec`. It drops
 /// its own elements, so they may be of any type.
@@ -304,40 +304,13 @@ impl<'a, T, A: Backing> ArenaVec<'a, T, A> {
         let mut values = values.into_iter();
         let promised = values.size_hint().0;
         self.try_reserve(promised)?;
-        // SAFETY: there is now room for that many.
-        if unsafe { self.fill(&mut values, promised) } {
+        let (start, len) = (self.start().cast(), self.0.len());
+        // SAFETY: there is now room for that many, and the length covers only those that are written.
+        if unsafe { fill(start, len, promised, &mut values, |len| self.0.set_len(len)) } {
             values.try_for_each(|value| self.try_push(value))
         } else {
             Ok(())
         }
-    }
-
-    /// Appends up to `count` values, with no check for room, so that the loop vectorises. Returns
-    /// whether there were that many.
-    ///
-    /// # Safety
-    /// There must be room for `count` more.
-    #[inline]
-    unsafe fn fill(&mut self, values: &mut impl Iterator<Item = T>, count: usize) -> bool {
-        /// Sets the length, also if the iterator panics.
-        struct Written<'v, 'a, T, A: Backing>(&'v mut Vec<T, &'a A>, usize);
-        impl<T, A: Backing> Drop for Written<'_, '_, T, A> {
-            #[inline]
-            fn drop(&mut self) {
-                // SAFETY: the count goes up only after a slot within the capacity is written.
-                unsafe { self.0.set_len(self.1) }
-            }
-        }
-
-        let (start, len) = (self.0.as_mut_ptr(), self.0.len());
-        let mut written = Written(&mut self.0, len);
-        for _ in 0..count {
-            let Some(value) = values.next() else { return false };
-            // SAFETY: the slot is past the length, and the caller vouches that it is within the capacity.
-            unsafe { start.add(written.1).write(value) };
-            written.1 += 1;
-        }
-        true
     }
 
     /// Lets go of the elements without dropping or freeing them, and gives the capacity too.

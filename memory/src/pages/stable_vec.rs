@@ -1,5 +1,5 @@
-//! Invariant: the first `len` values are initialised, and the first `ready` bytes, which hold them,
-//! are committed.
+//! Invariant: the first `len` values are initialised, and the places of the first `ready`, which
+//! include them, are committed.
 
 use std::{
     fmt,
@@ -12,7 +12,7 @@ use std::{
 use web_time::Instant;
 
 use super::{PageSettings, Pages, RecentPeak};
-use crate::{OutOfMemory, Shortage, error::OrPanic, poison};
+use crate::{OutOfMemory, Shortage, error::OrPanic, poison, stack::fill};
 
 /// A growable array whose elements never move. It reserves address space for the most that it may
 /// hold, so growing copies nothing, and takes memory only as it is filled.
@@ -29,6 +29,7 @@ pub struct StableVec<T> {
     pages: Pages,
     len: usize,
     capacity: usize,
+    /// The values that there is memory for, at most `capacity`.
     ready: usize,
     /// The greatest length that it has shrunk from in this frame.
     frame_peak: usize,
@@ -57,7 +58,7 @@ impl<T> StableVec<T> {
         let pages = Pages::new(bytes, align_of::<T>(), settings)
             .map_err(|shortage| out_of_memory(bytes, 0, shortage))?;
         let recent = RecentPeak::new(settings.trim(), Instant::now());
-        let ready = pages.committed().min(bytes);
+        let ready = Self::values_in(pages.committed(), capacity);
         // What was pre-faulted counts as needed, so that it is kept.
         let frame_peak = if settings.prefault { capacity } else { 0 };
         Ok(Self { pages, len: 0, capacity, ready, frame_peak, recent, values: PhantomData })
@@ -86,15 +87,17 @@ impl<T> StableVec<T> {
     /// [`Self::push`], returning an error. To keep the value in that case, call [`Self::try_reserve`] first.
     #[inline]
     pub fn try_push(&mut self, value: T) -> Result<&mut T, OutOfMemory> {
-        if self.len == self.capacity || (self.len + 1) * size_of::<T>() > self.ready {
+        let len = self.len;
+        if len == self.ready {
+            std::hint::cold_path();
             self.try_reserve(1)?;
         }
         // SAFETY: the place is committed, aligned and past the values, and is now counted among them.
         unsafe {
-            let mut place = self.start().add(self.len);
+            let mut place = self.start().add(len);
             poison::open(place.cast(), size_of::<T>());
             place.write(value);
-            self.len += 1;
+            self.len = len + 1;
             Ok(place.as_mut())
         }
     }
@@ -107,11 +110,15 @@ impl<T> StableVec<T> {
             return Err(refuse(Shortage::Limit(self.pages.len())));
         }
         let end = (used + requested).next_multiple_of(self.pages.granule()).min(self.pages.len());
-        if end > self.ready {
-            self.pages.commit(self.ready..end).map_err(refuse)?;
-            self.ready = end;
+        if extra > self.ready - self.len {
+            self.pages.commit(self.ready * size_of::<T>()..end).map_err(refuse)?;
+            self.ready = Self::values_in(end, self.capacity);
         }
         Ok(())
+    }
+
+    fn values_in(bytes: usize, most: usize) -> usize {
+        bytes.checked_div(size_of::<T>()).map_or(most, |values| values.min(most))
     }
 
     /// Takes the last value.
@@ -154,15 +161,17 @@ impl<T> StableVec<T> {
     }
 
     fn keep(&mut self, values: usize) {
-        let kept = values.max(self.len) * size_of::<T>();
+        let values = values.max(self.len);
+        let kept = values * size_of::<T>();
         if self.pages.committed() >= kept + self.pages.granule() {
-            self.ready = self.ready.min(kept);
+            self.ready = self.ready.min(values);
             // SAFETY: no value is there, and `ready` no longer covers it.
             unsafe { self.pages.decommit(kept..self.pages.len(), usize::MAX) };
         }
     }
 
     /// Stops counting the values from `len`, which is at most the length, and returns them.
+    #[inline]
     fn cut_to(&mut self, len: usize) -> NonNull<[T]> {
         let rest = NonNull::from(&mut self[len..]);
         self.frame_peak = self.frame_peak.max(mem::replace(&mut self.len, len));
@@ -199,10 +208,18 @@ impl<T> DerefMut for StableVec<T> {
 }
 
 impl<T> Extend<T> for StableVec<T> {
+    #[inline]
     #[track_caller]
     fn extend<I: IntoIterator<Item = T>>(&mut self, values: I) {
-        for value in values {
+        let mut values = values.into_iter();
+        // The next value has the memory taken, and those that follow it need no check.
+        while let Some(value) = values.next() {
             self.push(value);
+            let (start, len, room) = (self.start(), self.len, self.ready - self.len);
+            // SAFETY: that many places after the values are committed.
+            if !unsafe { fill(start, len, room, &mut values, |len| self.len = len) } {
+                return;
+            }
         }
     }
 }

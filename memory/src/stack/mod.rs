@@ -2,8 +2,10 @@
 
 mod cursor;
 mod drop_list;
+mod fill;
 mod span;
 
 pub(crate) use cursor::{Cursor, padding};
 pub(crate) use drop_list::{DropEntry, DropList};
+pub(crate) use fill::fill;
 pub(crate) use span::Span;
