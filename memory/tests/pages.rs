@@ -77,3 +77,37 @@ fn prefaulted_memory_is_never_trimmed() {
     (0..3).for_each(|_| bytes.end_frame());
     assert_eq!(bytes.committed(), MB);
 }
+
+#[test]
+fn small_calls_on_a_scratch_stack_leave_it_whole_and_let_a_spike_be_trimmed() {
+    let delay = std::time::Duration::from_millis(30);
+    let mut stack =
+        ScratchStack::new(8 * MB, PageSettings { trim: Trim::After(delay), ..AT_ONCE }).unwrap();
+    for small in [1, 5000, 100_000] {
+        stack.scope(|outer| {
+            outer.scope(|inner| (inner.alloc_filled(small, 1_u8).len(), outer.alloc(1_u8)).0)
+        });
+        stack.scope(|scratch| _ = scratch.alloc_filled(small, 1_u8));
+        assert_eq!(stack.stats().used, 0);
+        stack.scope(|scratch| _ = scratch.alloc_filled(8 * MB, 2_u8));
+        assert_eq!(stack.stats().retained, 8 * MB);
+        stack.scope(|scratch| _ = scratch.alloc_filled(small, 1_u8));
+        std::thread::sleep(2 * delay);
+        stack.scope(|scratch| _ = scratch.alloc_filled(small, 1_u8));
+        assert!(stack.stats().retained <= 128 * KB, "{:?}", stack.stats());
+    }
+}
+
+#[test]
+fn extending_a_stable_vector_stops_at_the_first_end_and_keeps_what_came_before_a_panic() {
+    let mut list = StableVec::with_capacity(100_000);
+    let mut calls = 0;
+    list.extend(std::iter::from_fn(|| {
+        calls += 1;
+        (calls != 50_001).then_some(calls)
+    }));
+    panic_message(|| list.extend((50_001..).inspect(|&n| assert!(n <= 70_000))));
+    assert!(list.iter().copied().eq(1..=70_000));
+    assert!(panic_message(|| list.extend(70_001..)).contains("StableVec::with_capacity"));
+    assert!(list.iter().copied().eq(1..=100_000));
+}

@@ -173,7 +173,7 @@ impl<M: Memory> Stage<M> {
     fn play(&mut self, script: &Script) -> Duration {
         let (memory, frame) = (&self.memory, self.frame);
         let free = |list: &mut Vec<Block>| {
-// SAFETY: each block leaves its list.
+            // SAFETY: each block leaves its list.
             list.drain(..).for_each(|Block(start, layout)| unsafe { memory.free(start, layout) })
         };
         let allocating = self.on_each_thread(|thread, lists| {

@@ -17,7 +17,9 @@ pub fn scratch_stack(values: usize) -> Race<'static> {
     };
     let scoped = move || {
         for _ in 0..CALLS {
-            bump.scoped(|scope| (0..values).for_each(|id| _ = black_box(scope.alloc([id; 4]).into_mut())));
+            bump.scoped(|scope| {
+                (0..values).for_each(|id| _ = black_box(scope.alloc([id; 4]).into_mut()))
+            });
         }
     };
     Race::new(Unit::each_of(CALLS), timed(ours)).against("bump-scope", None, timed(scoped))
@@ -38,8 +40,11 @@ macro_rules! refill {
                 })
             }};
         }
-        Race::new(Unit::each_of(ITEMS), contender!(StableVec::with_capacity(1 << 20)))
-            .against("a reused Vec", None, contender!(Vec::new()))
+        Race::new(Unit::each_of(ITEMS), contender!(StableVec::with_capacity(1 << 20))).against(
+            "a reused Vec",
+            None,
+            contender!(Vec::new()),
+        )
     }};
 }
 
@@ -73,6 +78,9 @@ pub fn packet(record_bytes: usize) -> Race<'static> {
         }
     };
     let memory = (Packet::with_capacity(DATAGRAM as u16), [0; DATAGRAM]);
-    Race::new(Unit::each_of(count), frames(memory, ours, |(packet, _)| packet.clear()))
-        .against("a Vec of length-prefixed records", None, frames(Vec::new(), prefixed, Vec::clear))
+    Race::new(Unit::each_of(count), frames(memory, ours, |(packet, _)| packet.clear())).against(
+        "a Vec of length-prefixed records",
+        None,
+        frames(Vec::new(), prefixed, Vec::clear),
+    )
 }

@@ -61,6 +61,15 @@ impl<'m> Room<'m> {
         unsafe { self.source.end_lane(self.payer, self.cursor.take(), self.advance) }
     }
 
+    /// Moves a lane to `span`, and returns the room that it had.
+    ///
+    /// # Safety
+    /// The span must be empty, or have been drawn from the lane's source.
+    #[inline(always)]
+    pub unsafe fn exchange(&self, span: Span) -> Span {
+        self.cursor.replace(span)
+    }
+
     #[inline(always)]
     fn give_back(&self, span: Span) {
         if !span.is_empty() {

@@ -1,14 +1,15 @@
 //! Invariant: the stack's memory is reached only within [`ScratchStack::scope`].
 
-use std::fmt;
+use std::{fmt, mem};
 
 use super::{
     Lane, MainFrame, Region,
     supply::{Epoch, Source, Supply},
 };
 use crate::{
-    ArenaStats, Measured, OutOfMemory, PageSettings,
+    ArenaStats, Counters, Measured, OutOfMemory, PageSettings,
     error::OrPanic,
+    stack::Span,
     stats::Payer,
     stats::tracy::{Ledger, Plots},
 };
@@ -28,7 +29,12 @@ use crate::{
 /// assert_eq!(median, 5);
 /// ```
 #[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
-pub struct ScratchStack(Supply, Plots);
+pub struct ScratchStack {
+    supply: Supply,
+    /// The first bytes of the stack, kept from one call to the next, so that a small one takes no lock.
+    kept: Span,
+    plots: Plots,
+}
 
 impl ScratchStack {
     /// A stack of at most `bytes`, with the default settings.
@@ -47,26 +53,43 @@ impl ScratchStack {
 
     /// A stack of at most `bytes`, unless the system refuses the address space.
     pub fn new(bytes: usize, pages: PageSettings) -> Result<Self, OutOfMemory> {
-        Ok(Self(Supply::for_stack(bytes, pages, Ledger::new(Self::path))?, Plots::new(Self::path)))
+        let supply = Supply::for_stack(bytes, pages, Ledger::new(Self::path))?;
+        Ok(Self { supply, kept: Span::EMPTY, plots: Plots::new(Self::path) })
     }
 
     /// Runs `work` with the whole stack, which is then rewound. Nest with [`Region::scope`].
     ///
     /// For trimming, each call counts as a frame.
+    #[inline]
     pub fn scope<R>(&mut self, work: impl for<'s> FnOnce(&'s Region<'s>) -> R) -> R {
         // SAFETY: a lane lasts only within this call.
-        unsafe { self.0.catch_up() };
-        let source = Source { supply: &self.0, holder: None };
-        let result = Lane::<MainFrame>::new(source, Payer::caller(), Epoch::NEVER).scope(work);
-        self.1.plot(|| self.counters());
-        // SAFETY: the lane is gone, and a scope lets out neither references nor handles.
-        unsafe { self.0.reset(Epoch::NEVER, 0) };
+        unsafe { self.supply.catch_up() };
+        let source = Source { supply: &self.supply, holder: None };
+        let lane = Lane::<MainFrame>::new(source, Payer::caller(), Epoch::NEVER);
+        // SAFETY: the span was drawn from this supply, which has not been reset since.
+        unsafe { lane.room.exchange(mem::replace(&mut self.kept, Span::EMPTY)) };
+        let result = lane.scope(work);
+        // SAFETY: an empty span has no source.
+        let left = unsafe { lane.room.exchange(Span::EMPTY) };
+        drop(lane);
+        if self.supply.can_put_off_reset(&left) {
+            self.kept = left;
+        } else {
+            self.reset();
+        }
         result
+    }
+
+    fn reset(&mut self) {
+        self.plots.plot(|| self.supply.stats().over_the_frame());
+        // SAFETY: the lane is gone, a scope lets out neither references nor handles, and nothing is kept.
+        unsafe { self.supply.reset(Epoch::NEVER, 0) };
     }
 
     /// The stack's counters.
     pub fn stats(&self) -> ArenaStats {
-        self.0.stats()
+        let stats = self.supply.stats();
+        ArenaStats { counters: Counters { used: 0, ..stats.counters }, frame_peak: 0, ..stats }
     }
 }
 

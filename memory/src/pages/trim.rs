@@ -47,8 +47,14 @@ impl RecentPeak {
     }
 
     /// What [`Self::observe`] last returned.
+    #[inline]
     pub fn highest(&self) -> usize {
         self.highest
+    }
+
+    /// Whether [`Self::observe`] could return less than it last did.
+    pub fn has_aged(&self, now: Instant) -> bool {
+        self.slice_end.is_some_and(|end| end <= now)
     }
 
     /// Notes the demand of the frame that ends `now`, and returns the demand to stay ready for.

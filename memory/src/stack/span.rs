@@ -11,6 +11,8 @@ pub(crate) struct Span {
 
 // SAFETY: a span is an exclusive claim on plain bytes, which any thread may use.
 unsafe impl Send for Span {}
+// SAFETY: its methods never touch the bytes.
+unsafe impl Sync for Span {}
 
 impl Span {
     pub const EMPTY: Self = Self { start: NonNull::dangling(), len: 0 };

@@ -2,7 +2,13 @@
 //!
 //! One thread adds to a tab. Any thread that holds the lock can settle it meanwhile.
 
-use std::{mem, sync::atomic::{AtomicIsize, AtomicUsize, Ordering::{Acquire, Relaxed, Release}}};
+use std::{
+    mem,
+    sync::atomic::{
+        AtomicIsize, AtomicUsize,
+        Ordering::{Acquire, Relaxed, Release},
+    },
+};
 
 use super::{Payer, SharedPayer, Users};
 

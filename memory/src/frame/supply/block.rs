@@ -65,6 +65,7 @@ impl Block {
         self.len
     }
 
+    #[inline]
     pub fn reach(&self) -> usize {
         self.reach
     }

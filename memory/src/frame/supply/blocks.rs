@@ -198,6 +198,19 @@ impl Blocks {
         ArenaStats { counters, reserved: self.reserved(), ..ArenaStats::default() }
     }
 
+    /// Whether `span` is all that this frame has drawn.
+    #[inline]
+    pub fn has_lent_only(&self, span: &Span) -> bool {
+        matches!(&self.slots[..], [only] if only.block.reach() == span.len() && self.used == span.len())
+    }
+
+    /// Whether [`Self::end_frame`] might lower the recent peak, and by enough to matter.
+    #[inline]
+    pub fn is_due_a_trim(&self) -> bool {
+        self.recent.highest().max(self.most_used) > SMALLEST_DISCARD
+            && self.recent.has_aged(Instant::now())
+    }
+
     /// If not, the time makes no difference to [`Self::end_frame`].
     pub fn may_need_trimming(&self) -> bool {
         self.recent.highest().max(self.frame_peak()) > SMALLEST_DISCARD || self.outgrown.is_some()

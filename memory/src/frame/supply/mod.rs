@@ -24,7 +24,7 @@ use crate::{
     ArenaStats, Counters, OutOfMemory, PageSettings, Share,
     stack::{DropList, Span, padding},
     stats::{MOST_USERS, Overrun, Users, tracy::Ledger},
-    sync::lock,
+    sync::{lock, unpoisoned},
     unique,
 };
 
@@ -180,6 +180,14 @@ impl Supply {
             panic.resume();
         }
         FrameEnd { overrun, recent_peak }
+    }
+
+    /// Whether a reset would do nothing but free `span`: no other bytes have been drawn, no trimming is
+    /// due, and no profiler has to be told.
+    #[inline]
+    pub fn can_put_off_reset(&mut self, span: &Span) -> bool {
+        let State { blocks, ledger, .. } = unpoisoned(self.state.get_mut());
+        blocks.has_lent_only(span) && !ledger.is_watched() && !blocks.is_due_a_trim()
     }
 
     /// Ends the frame for good. Its blocks are freed when the last owned lease lets go of the supply.
