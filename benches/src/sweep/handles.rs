@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use bevy_frame_memory::prelude::*;
-use slotmap::{DefaultKey, SlotMap};
+use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 
 use super::frames;
 use crate::race::{Contender, Race, Unit, timed};
@@ -46,8 +46,18 @@ pub fn pool(count: usize) -> Race<'static> {
     let (mut pool, mut map) = (Pool::with_capacity(count), SlotMap::new());
     let handles = (0..count).map(|id| pool.insert([id; 4]).expect("it fits")).collect();
     let keys = (0..count).map(|id| map.insert([id; 4])).collect();
+    let mut dense = DenseSlotMap::new();
+    let dense_keys = (0..count).map(|id| dense.insert([id; 4])).collect();
+    let (places, values): (Vec<_>, Vec<_>) = (0..count).map(|id| (id as u32, [id; 4])).unzip();
+    let two_steps = move |slot: u32| Some(values.get(*places.get(slot as usize)? as usize)?[3]);
     Race::new(Unit::each_of(count), look_up(handles, move |handle| Some(pool.get(handle)?[3])))
         .against("slotmap", None, look_up(keys, move |key| Some(map.get(key)?[3])))
+        .against("slotmap, dense", None, look_up(dense_keys, move |key| Some(dense.get(key)?[3])))
+        .against(
+            "two bare indices, with no generation",
+            None,
+            look_up((0..count as u32).collect(), two_steps),
+        )
 }
 
 pub fn segment(count: usize) -> Race<'static> {

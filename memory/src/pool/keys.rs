@@ -195,8 +195,9 @@ impl Handles {
     /// Where the value of `handle` is, among the first `len`.
     #[inline]
     pub(super) fn find<T>(&self, handle: PoolHandle<T>, len: usize) -> Option<usize> {
+        let keys = &self.keys[..len];
         let index = *self.places.get(handle.key.slot())? as usize;
-        (handle.pool == self.pool && index < len && self.keys[index] == handle.key).then_some(index)
+        (handle.pool == self.pool && *keys.get(index)? == handle.key).then_some(index)
     }
 }
 
