@@ -16,9 +16,17 @@ pub(super) fn judge<T>(
     for ((values, verdict), first) in values.chunks_mut(WORD).zip(verdicts).zip((0..).step_by(WORD))
     {
         let (unused, mut doomed) = (WORD - values.len(), 0_u64);
-        for (offset, value) in values.iter_mut().enumerate() {
-            doomed = 2 * doomed + u64::from(!keep(first + offset, value));
+        let mut index = first;
+        let mut add = |bits: u64, value: &mut T| {
+            index += 1;
+            2 * bits + u64::from(!keep(index - 1, value))
+        };
+        // In fours, because a loop around one small `keep` runs at half speed at some code addresses.
+        let (fours, rest) = values.as_chunks_mut::<4>();
+        for four in fours {
+            doomed = doomed << 4 | four.iter_mut().fold(0, &mut add);
         }
+        doomed = rest.iter_mut().fold(doomed, add);
         *verdict = doomed << unused;
     }
 }
@@ -33,24 +41,34 @@ pub(super) fn doom(verdicts: &mut [u64], index: usize) {
 #[inline(never)]
 pub(super) fn for_doomed(verdicts: &[u64], first: usize, remove: &mut dyn FnMut(&[u32])) {
     const BATCH: usize = 2 * WORD;
-    /// This many bits are read whether or not they are there, since how many a word has cannot be predicted.
-    const AT_ONCE: usize = 8;
+    /// This many words are passed over together if they doom nothing.
+    const GROUP: usize = 16;
 
     let (mut batch, mut len) = ([0; BATCH + WORD], 0);
-    for (index, mut word) in verdicts.iter().copied().enumerate().rev() {
-        let (highest, end) =
-            ((first + index * WORD + WORD - 1) as u32, len + word.count_ones() as usize);
-        while len < end {
-            for slot in &mut batch[len..len + AT_ONCE] {
-                *slot = highest.wrapping_sub((word | 1 << 63).trailing_zeros());
-                word &= word.wrapping_sub(1);
+    let groups = verdicts.chunks(GROUP).enumerate().rev();
+    for (group, words) in groups.filter(|(_, words)| words.iter().fold(0, |a, b| a | b) != 0) {
+        for (index, &word) in words.iter().enumerate().rev() {
+            len += list(word, first + (group * GROUP + index) * WORD, &mut batch[len..]);
+            if len >= BATCH {
+                remove(&batch[..mem::take(&mut len)]);
             }
-            len += AT_ONCE;
-        }
-        len = end;
-        if len >= BATCH {
-            remove(&batch[..mem::take(&mut len)]);
         }
     }
     remove(&batch[..len]);
+}
+
+/// Writes the indices that `word` dooms, highest first, and returns their number. It may write up to a word's worth.
+#[inline(always)]
+fn list(mut word: u64, first: usize, indices: &mut [u32]) -> usize {
+    /// This many bits are read whether or not they are there, since how many a word has cannot be predicted.
+    const AT_ONCE: usize = 8;
+
+    let (highest, count) = ((first + WORD - 1) as u32, word.count_ones() as usize);
+    for indices in &mut indices.as_chunks_mut::<AT_ONCE>().0[..count.div_ceil(AT_ONCE)] {
+        for index in indices {
+            *index = highest.wrapping_sub((word | 1 << 63).trailing_zeros());
+            word &= word.wrapping_sub(1);
+        }
+    }
+    count
 }
