@@ -42,37 +42,49 @@ impl Ages {
     pub fn extend_to(&mut self, len: usize) {
         for at in self.0.len()..=len {
             self.0.push(Link::default());
-            self.link(at, Link { older: self.0[0].older, newer: 0 });
+            let older = self.0[0].older;
+            link(&mut self.0, at, Link { older, newer: 0 });
         }
     }
 
-    /// The index of the oldest value.
+    /// Forgets the oldest of `len` values, whose place the last is to take, and returns its index.
     #[inline]
-    pub fn oldest(&self) -> Option<usize> {
-        (self.0[0].newer as usize).checked_sub(1)
+    pub fn swap_remove_oldest(&mut self, len: usize) -> Option<usize> {
+        let links = self.0.as_mut_slice();
+        let at = links[0].newer as usize;
+        // After another replacement, only the last value is new. It needs no link but the one that it takes over.
+        if links.len() == len && at > 0 {
+            unlink(links, at);
+            link(links, at, Link { older: links[0].older, newer: 0 });
+            return Some(at - 1);
+        }
+        self.extend_to(len);
+        let index = self.0[0].newer.checked_sub(1)?;
+        self.swap_remove(&[index]);
+        Some(index as usize)
     }
 
     pub fn swap_remove(&mut self, doomed: &[u32]) {
         for at in doomed.iter().map(|&index| index as usize + 1) {
-            self.unlink(at);
+            unlink(&mut self.0, at);
             self.0.swap_remove(at);
             if let Some(&moved) = self.0.get(at) {
-                self.link(at, moved);
+                link(&mut self.0, at, moved);
             }
         }
     }
+}
 
-    #[inline]
-    fn unlink(&mut self, at: usize) {
-        let Link { older, newer } = self.0[at];
-        self.0[older as usize].newer = newer;
-        self.0[newer as usize].older = older;
-    }
+#[inline]
+fn unlink(links: &mut [Link], at: usize) {
+    let Link { older, newer } = links[at];
+    links[older as usize].newer = newer;
+    links[newer as usize].older = older;
+}
 
-    #[inline]
-    fn link(&mut self, at: usize, between: Link) {
-        self.0[at] = between;
-        self.0[between.older as usize].newer = at as u32;
-        self.0[between.newer as usize].older = at as u32;
-    }
+#[inline]
+fn link(links: &mut [Link], at: usize, between: Link) {
+    links[at] = between;
+    links[between.older as usize].newer = at as u32;
+    links[between.newer as usize].older = at as u32;
 }

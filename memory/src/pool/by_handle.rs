@@ -3,6 +3,7 @@
 use super::{
     Pool, PoolHandle,
     keys::Table,
+    values::forget,
     verdicts::{WORD, doom, judge},
 };
 
@@ -55,7 +56,9 @@ impl<T> Pool<T> {
     pub fn remove(&mut self, handle: PoolHandle<T>) -> Option<T> {
         let index = self.index_of(handle)?;
         self.note_inserts();
-        Some(self.swap_remove(index))
+        let value = self.values.swap_remove(index);
+        forget(&mut self.table, &mut self.ages, &[index as u32], self.values.len() + 1);
+        Some(value)
     }
 
     /// Drops the values of `handles`, passing over those that are refused, and returns how many there

@@ -147,11 +147,15 @@ impl<T, K: PoolKind> Pool<T, K> {
     /// Brings the peak and the ages up to date. Doing so before any removal keeps both out of `insert`.
     #[inline]
     pub(super) fn note_inserts(&mut self) {
-        let len = self.values.len();
-        if len > self.sizing.frame_peak {
-            self.sizing.frame_peak = len;
+        self.note_peak();
+        self.ages.iter_mut().for_each(|ages| ages.extend_to(self.values.len()));
+    }
+
+    #[inline]
+    pub(super) fn note_peak(&mut self) {
+        if self.values.len() > self.sizing.frame_peak {
+            self.sizing.frame_peak = self.values.len();
         }
-        self.ages.iter_mut().for_each(|ages| ages.extend_to(len));
     }
 
     fn bytes_per_value(&self) -> usize {

@@ -123,10 +123,12 @@ impl<T, K: PoolKind> Pool<T, K> {
 
     #[inline(never)]
     fn make_room(&mut self) -> Result<(), Option<OutOfMemory>> {
-        self.note_inserts();
-        if let Some(oldest) = self.ages.as_ref().and_then(Ages::oldest) {
+        self.note_peak();
+        let len = self.values.len();
+        if let Some(oldest) = self.ages.as_mut().and_then(|ages| ages.swap_remove_oldest(len)) {
             self.stats.counters.fallbacks += 1;
-            drop(self.swap_remove(oldest));
+            self.table.swap_remove(&[oldest as u32], len);
+            drop(self.values.swap_remove(oldest));
             return Ok(());
         }
         let grown = if self.settings.when_full == WhenFull::Grow {
@@ -176,14 +178,6 @@ impl<T, K: PoolKind> Pool<T, K> {
             }
             values.truncate(len);
         });
-    }
-
-    /// The caller has noted the inserts.
-    #[inline(always)]
-    pub(super) fn swap_remove(&mut self, index: usize) -> T {
-        let value = self.values.swap_remove(index);
-        forget(&mut self.table, &mut self.ages, &[index as u32], self.values.len() + 1);
-        value
     }
 
     /// Drops every value. If they have no destructor, it takes constant time.
