@@ -1,6 +1,6 @@
 //! A pool's passes on rayon.
 
-use std::mem;
+use std::{mem, sync::Mutex};
 
 use rayon::{prelude::*, slice};
 
@@ -10,9 +10,12 @@ use super::{
     values::forget,
     verdicts::{WORD, for_doomed, judge},
 };
+use crate::sync::lock;
 
-/// The values in a task. Fewer are done sooner than another thread can be reached.
+/// The fewest values in a task. Fewer are done sooner than another thread can be reached.
 const TASK: usize = 32 * WORD;
+/// More would balance the threads better, and have them meet at the lock more often.
+const TASKS_PER_THREAD: usize = 12;
 
 impl<T: Send, K: PoolKind> Pool<T, K> {
     /// [`Self::retain_mut`], with `keep` called on the current rayon pool. The result is the same.
@@ -20,9 +23,7 @@ impl<T: Send, K: PoolKind> Pool<T, K> {
         if self.values.len() <= TASK {
             return self.retain_mut(keep);
         }
-        let tasks = self.values.par_chunks_mut(TASK).zip(self.verdicts.par_chunks_mut(TASK / WORD));
-        // This thread starts at the end, where values are inserted and moved from, so those stay in its cache.
-        tasks.rev().for_each(|(values, verdicts)| judge(values, verdicts, |_, value| keep(value)));
+        par_judge(&mut self.values, &mut self.verdicts, keep);
         self.note_inserts();
 
         // Once the doomed values near the end are gone, the rest pair off with the last values, in order.
@@ -33,15 +34,40 @@ impl<T: Send, K: PoolKind> Pool<T, K> {
         let kept = self.values.len() - count(&self.verdicts[..words]);
         let (values, spare) = self.values.split_at_mut(kept);
         let (mut len, verdicts) = (kept + spare.len(), &self.verdicts[..words]);
+        let has_tables = K::BYTES > 0 || self.ages.is_some();
         let update_tables = &mut || {
             for_doomed(verdicts, 0, &mut |doomed| {
                 forget(&mut self.table, &mut self.ages, doomed, len);
                 len -= doomed.len();
             });
         };
-        fill_gaps(&mut values[..words * WORD], verdicts, spare, update_tables);
+        fill_gaps(
+            &mut values[..words * WORD],
+            verdicts,
+            spare,
+            has_tables.then_some(update_tables),
+        );
         self.values.truncate(kept);
     }
+}
+
+/// This thread takes tasks from the end, where values are inserted and moved from, and the others from
+/// the start. So each finds much the same values in its cache from frame to frame.
+fn par_judge<T: Send>(
+    values: &mut [T],
+    verdicts: &mut [u64],
+    keep: impl Fn(&mut T) -> bool + Sync,
+) {
+    let threads = rayon::current_num_threads();
+    let len = (values.len() / (threads * TASKS_PER_THREAD)).max(TASK).next_multiple_of(WORD);
+    let tasks = values.chunks_mut(len).zip(verdicts.chunks_mut(len / WORD));
+    let (others, tasks) = (1..threads.min(tasks.len()), Mutex::new(tasks));
+    let work = |from_end: bool| loop {
+        let task = if from_end { lock(&tasks).next_back() } else { lock(&tasks).next() };
+        let Some((values, verdicts)) = task else { return };
+        judge(values, verdicts, |_, value| keep(value));
+    };
+    rayon::join(|| work(true), || others.into_par_iter().for_each(|_| work(false)));
 }
 
 fn count(verdicts: &[u64]) -> usize {
@@ -54,7 +80,7 @@ fn fill_gaps<T: Send>(
     values: &mut [T],
     verdicts: &[u64],
     spare: &mut [T],
-    then: &mut (dyn FnMut() + Send),
+    then: Option<&mut (dyn FnMut() + Send)>,
 ) {
     if spare.len() <= 2 * TASK {
         let mut spare = spare.iter_mut().rev();
@@ -63,13 +89,15 @@ fn fill_gaps<T: Send>(
                 .zip(&mut spare)
                 .for_each(|(&gap, spare)| mem::swap(&mut values[gap as usize], spare));
         });
-        return then();
+        return then.map_or((), |then| then());
     }
-    let (low, high) = verdicts.split_at(verdicts.len() / 2);
+    // The side with more to do afterwards takes fewer.
+    let low = if then.is_some() { verdicts.len() * 2 / 3 } else { verdicts.len() / 2 };
+    let (low, high) = verdicts.split_at(low);
     let (values, spare) = (values.split_at_mut(low.len() * WORD), spare.split_at_mut(count(low)));
     rayon::join(
         || fill_gaps(values.1, high, spare.1, then),
-        || fill_gaps(values.0, low, spare.0, &mut || ()),
+        || fill_gaps(values.0, low, spare.0, None),
     );
 }
 

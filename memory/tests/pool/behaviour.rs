@@ -184,3 +184,35 @@ fn each_value_is_changed_beside_its_own_handle_after_a_removal_has_moved_it() {
     }
     assert_eq!(handles.map(|handle| pool.get(handle).copied()), [None, Some(11), Some(12)]);
 }
+
+#[test]
+fn a_few_scattered_values_are_removed_from_among_many() {
+    let mut pool = Pool::with_capacity(10_000);
+    let handles: Vec<_> = (0..10_000).map(|value| pool.insert(value).unwrap()).collect();
+    let doomed = [0, 1023, 1024, 5000, 9999];
+    assert_eq!(pool.remove_batch(doomed.map(|value| handles[value])), 5);
+    for (value, &handle) in handles.iter().enumerate() {
+        assert_eq!(pool.get(handle), (!doomed.contains(&value)).then_some(&value));
+    }
+}
+
+#[test]
+fn a_parallel_pass_visits_each_value_once_and_removes_none_if_it_panics() {
+    for threads in [1, 2, 5] {
+        let mut pool = ParticlePool::without_handles(130_001);
+        pool.insert_batch((0..130_001).map(|id| (id, 0))).unwrap();
+        let mut expected = ParticlePool::without_handles(130_001);
+        expected.insert_batch((0..130_001).map(|id| (id, 1))).unwrap();
+        expected.retain_mut(|(id, _)| *id % 7 != 0);
+        on_threads(threads, || {
+            panic_message(|| {
+                pool.par_retain_mut(|(id, _)| if *id == 70_000 { panic!("stop") } else { false })
+            });
+            pool.par_retain_mut(|(id, visits)| {
+                *visits += 1;
+                *id % 7 != 0
+            });
+        });
+        assert!(pool.as_slice() == expected.as_slice());
+    }
+}
