@@ -58,10 +58,19 @@ impl Ages {
             link(links, at, Link { older: links[0].older, newer: 0 });
             return Some(at - 1);
         }
+        // If none has been seen, they are in order.
+        let index = at.saturating_sub(1);
+        (len > 0).then(|| {
+            self.swap_remove_one(index, len);
+            index
+        })
+    }
+
+    /// Forgets the value at `index` of `len`, whose place the last is to take.
+    #[inline(never)]
+    pub fn swap_remove_one(&mut self, index: usize, len: usize) {
         self.extend_to(len);
-        let index = self.0[0].newer.checked_sub(1)?;
-        self.swap_remove(&[index]);
-        Some(index as usize)
+        self.swap_remove(&[index as u32]);
     }
 
     pub fn swap_remove(&mut self, doomed: &[u32]) {

@@ -3,7 +3,6 @@
 use super::{
     Pool, PoolHandle,
     keys::Table,
-    values::forget,
     verdicts::{WORD, doom, judge},
 };
 
@@ -54,10 +53,11 @@ impl<T> Pool<T> {
     /// Takes the value of `handle` out of the pool.
     #[inline(always)]
     pub fn remove(&mut self, handle: PoolHandle<T>) -> Option<T> {
-        let index = self.index_of(handle)?;
-        self.note_inserts();
+        let len = self.values.len();
+        let index = self.table.remove(handle, len)?;
+        self.note_peak();
         let value = self.values.swap_remove(index);
-        forget(&mut self.table, &mut self.ages, &[index as u32], self.values.len() + 1);
+        self.ages.iter_mut().for_each(|ages| ages.swap_remove_one(index, len));
         Some(value)
     }
 

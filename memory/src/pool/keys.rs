@@ -172,20 +172,16 @@ impl Table for Handles {
     fn swap_remove(&mut self, doomed: &[u32], len: usize) {
         let (mut keys, mut places) = (&mut self.keys[..len], &mut self.places[..]);
         for &index in doomed {
-            let last = keys.len() - 1;
-            let (gone, moved) = (keys[index as usize], keys[last]);
-            keys[index as usize] = moved;
-            places[moved.slot()] = index;
-            let next = match gone.next() {
+            let (index, last) = (index as usize, keys.len() - 1);
+            let next = match keys[index].next() {
                 Some(next) => next,
                 None => {
-                    let next = retire(&mut self.places, gone, self.dropped_generation);
+                    keys[index] = retire(&mut self.places, keys[index], self.dropped_generation);
                     places = &mut self.places;
-                    next
+                    keys[index]
                 }
             };
-            keys[last] = next;
-            places[next.slot()] = last as u32;
+            free(keys, places, index, next);
             keys = &mut keys[..last];
         }
     }
@@ -199,6 +195,27 @@ impl Handles {
         let index = *self.places.get(handle.key.slot())? as usize;
         (handle.pool == self.pool && *keys.get(index)? == handle.key).then_some(index)
     }
+
+    /// [`Self::find`] and [`Table::swap_remove`], faster for knowing the key.
+    #[inline(always)]
+    pub(super) fn remove<T>(&mut self, handle: PoolHandle<T>, len: usize) -> Option<usize> {
+        let index = self.find(handle, len)?;
+        match handle.key.next() {
+            Some(next) => free(&mut self.keys[..len], &mut self.places, index, next),
+            None => self.swap_remove(&[index as u32], len),
+        }
+        Some(index)
+    }
+}
+
+/// Moves the last of `keys` to `index`, and leaves in its place `next`, which follows the key that was there.
+#[inline(always)]
+fn free(keys: &mut [Key], places: &mut [u32], index: usize, next: Key) {
+    let last = keys.len() - 1;
+    let moved = keys[last];
+    (keys[index], keys[last]) = (moved, next);
+    places[moved.slot()] = index as u32;
+    places[next.slot()] = last as u32;
 }
 
 /// Gives a key that has been used four billion times a new slot.
@@ -231,7 +248,13 @@ mod tests {
                 newest.iter().zip(0..).all(|(&handle, index)| table.find(handle, 3) == Some(index))
             );
             seen.extend(newest);
-            table.swap_remove(&[2, 1, 0], 3);
+            if round % 2 == 0 {
+                table.swap_remove(&[2, 1, 0], 3);
+            } else {
+                for index in (0..3).rev() {
+                    assert_eq!(table.remove(table.handle_at::<()>(index), index + 1), Some(index));
+                }
+            }
             table.shrink(if round < 6 { 1 } else { 0 });
             table.grow(3).unwrap();
         }
