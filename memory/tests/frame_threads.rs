@@ -102,3 +102,15 @@ fn a_thread_can_allocate_while_it_ends() {
     }
     assert_eq!(arena.stats().used, 200 * 64);
 }
+
+#[test]
+fn a_load_that_all_threads_shared_fits_when_one_thread_has_to_take_it_all() {
+    let (threads, mut arena) = (pool(4), FrameArena::default());
+    let mut frame = |busy: usize| {
+        threads.broadcast(|thread| (thread.index() < busy).then(|| fill(&arena, 800_000 / busy)));
+        arena.reset();
+        arena.stats().growths
+    };
+    let warm = (0..5).map(|_| frame(4)).last().unwrap();
+    assert_eq!([frame(1), frame(4), frame(2)], [warm; 3]);
+}

@@ -168,6 +168,22 @@ fn ending(lists: &mut Lists, frame: usize) -> impl Iterator<Item = &mut Vec<Bloc
         .flatten()
 }
 
+/// Writes a byte in each page of a block, which makes all of it resident. An iterator would take longer to set up
+/// than an arena takes to allocate.
+///
+/// # Safety
+/// The block must be live, and `size` not zero.
+#[inline(always)]
+unsafe fn touch(start: NonNull<u8>, size: usize) {
+    const PAGE: usize = 4096;
+    // SAFETY: each offset is within the block.
+    let write = |offset| unsafe { start.add(offset).write_volatile(1) };
+    write(0);
+    if size > PAGE {
+        (PAGE..size).step_by(PAGE).for_each(write);
+    }
+}
+
 impl<M: Memory> Stage<M> {
     /// Returns the slower thread's time to allocate, and to free, and that of the frame's end. Waking the threads is left out.
     fn play(&mut self, script: &Script) -> Duration {
@@ -179,10 +195,8 @@ impl<M: Memory> Stage<M> {
         let allocating = self.on_each_thread(|thread, lists| {
             for task in &script[thread] {
                 memory.allocate(task, |request, start| {
-                    // SAFETY: each offset is within the block. A byte a page makes all of it resident.
-                    (0..request.layout.size())
-                        .step_by(4096)
-                        .for_each(|offset| unsafe { start.add(offset).write_volatile(1) });
+                    // SAFETY: the block has just been granted.
+                    unsafe { touch(start, request.layout.size()) };
                     if M::frees(request) {
                         list_for(lists, frame, request).push(Block(start, request.layout));
                     }

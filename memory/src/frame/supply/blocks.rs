@@ -217,14 +217,14 @@ impl Blocks {
     }
 
     /// Frees everything in the blocks that are not pinned, and fits them to the recent peak, which
-    /// it returns. They do not shrink below what `others_peak` would need.
+    /// it returns. This frame counts as at least `to_hold`. They do not shrink below what `others_peak` would need.
     ///
     /// # Safety
     /// No span of an unpinned block, and nothing allocated from one, may be used again.
-    pub unsafe fn end_frame(&mut self, now: Instant, others_peak: usize) -> usize {
+    pub unsafe fn end_frame(&mut self, now: Instant, to_hold: usize, others_peak: usize) -> usize {
         // Gaps can make a frame outgrow a block that its bytes would fit in. Counting the whole
         // block makes the next one larger, so that this cannot repeat.
-        let demand = self.frame_peak().max(self.outgrown.take().unwrap_or(0));
+        let demand = self.frame_peak().max(to_hold).max(self.outgrown.take().unwrap_or(0));
         let peak = self.recent.observe(demand, now);
         for slot in self.slots.iter_mut().filter(|slot| slot.pins == 0) {
             // SAFETY: the caller vouches for unpinned blocks.

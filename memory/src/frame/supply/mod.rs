@@ -141,7 +141,9 @@ impl Supply {
         state.epoch = epoch;
         let needed = self.frame_peak(&state);
         // SAFETY: only lanes that borrow the arena use the stashes, and the caller vouches that there are none.
-        unsafe { self.stashes.end_frame(&mut state.users) };
+        let to_deal = unsafe { self.stashes.end_frame(&mut state.users) };
+        // The same load must fit again if it lands on other threads, and leaves these stashes idle.
+        let to_hold = needed - state.bumps.used() + to_deal;
         let mut panic = None;
         if !state.drops.is_empty() {
             // A destructor may drop an owned lease, which takes the lock.
@@ -167,7 +169,7 @@ impl Supply {
         state.bumps.end_frame(now);
         // SAFETY: the caller vouches for the lanes, holders have pinned their blocks, and the
         // destructors have run.
-        let recent_peak = unsafe { state.blocks.end_frame(now, others_peak) };
+        let recent_peak = unsafe { state.blocks.end_frame(now, to_hold, others_peak) };
         let draw = |bytes| {
             let stock = |blocks: &mut Blocks| blocks.draw_idle(bytes).ok_or(());
             state.allows_stashes().then(|| state.stock(stock).ok())?

@@ -18,7 +18,7 @@ use crate::{
 
 /// A stash is stocked with as much as it has lent in the frame, within these bounds.
 const SMALLEST_STOCK: usize = 16 << 10;
-pub(super) const LARGEST_STOCK: usize = 128 << 10;
+pub(super) const LARGEST_STOCK: usize = 256 << 10;
 
 pub(super) struct Stashes {
     /// One for each seat, or none.
@@ -207,18 +207,21 @@ impl Stashes {
         }
     }
 
-    /// Forgets every stash's bytes and closes its tab.
+    /// Forgets every stash's bytes and closes its tab. Returns the most that [`Self::deal`] will now draw.
     ///
     /// # Safety
     /// Every use of the stashes must have happened before this call, and any later one must happen after it.
-    pub unsafe fn end_frame(&self, users: &mut Users) {
+    pub unsafe fn end_frame(&self, users: &mut Users) -> usize {
+        let mut to_deal = 0;
         for (_, stash) in self.all_open() {
             stash.tab.close(users);
             let lent = stash.stocked.get().saturating_sub(stash.never_lent.load(Relaxed));
             stash.stocked.set(lent);
             stash.never_lent.store(0, Relaxed);
             stash.set(Span::EMPTY);
+            to_deal += if lent > 0 { stash.appetite() } else { 0 };
         }
+        to_deal
     }
 
     /// Stocks each with about what it lent in the last frame, and closes it if that was nothing, or `draw` has nothing.

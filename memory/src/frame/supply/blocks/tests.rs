@@ -14,7 +14,7 @@ fn run(settings: FrameSettings, requests: impl IntoIterator<Item = usize>) -> Ve
         blocks.draw(Layout::array::<u8>(bytes).unwrap(), Extra::InFull(0), None).unwrap();
         now += Duration::from_millis(100);
         // SAFETY: the span has been dropped.
-        unsafe { blocks.end_frame(now, 0) };
+        unsafe { blocks.end_frame(now, 0, 0) };
         blocks.stats()
     };
     requests.into_iter().map(frame).collect()
