@@ -114,3 +114,58 @@ fn a_load_that_all_threads_shared_fits_when_one_thread_has_to_take_it_all() {
     let warm = (0..5).map(|_| frame(4)).last().unwrap();
     assert_eq!([frame(1), frame(4), frame(2)], [warm; 3]);
 }
+
+#[test]
+fn large_scratch_counts_once_in_turn_and_for_each_thread_at_once() {
+    let (threads, mut arena, all_hold_it) =
+        (pool(6), FrameArena::default(), std::sync::Barrier::new(6));
+    for at_once in [false, false, false, true, true] {
+        let work = || {
+            arena.lane().scope(|scratch| {
+                scratch.alloc_filled(100_000, 0_u8);
+                at_once.then(|| all_hold_it.wait());
+            })
+        };
+        for turn in 0..if at_once { 1 } else { 6 } {
+            threads.broadcast(|thread| (at_once || thread.index() == turn).then(work));
+        }
+        let expected = if at_once { 600_000..700_000 } else { 100_000..140_000 };
+        assert!(expected.contains(&arena.users()[0].used), "{:?}", arena.users());
+        assert!(expected.contains(&arena.stats().frame_peak), "{:?}", arena.stats());
+        arena.reset();
+    }
+}
+
+#[test]
+fn lanes_that_overlap_on_a_thread_leave_no_room_unused() {
+    for depth in [2, 3, 8, 20] {
+        let mut arena = FrameArena::default();
+        for _ in 0..4 {
+            for _ in 0..1000 {
+                let lanes: Vec<_> = (0..depth).map(|_| arena.lane()).collect();
+                lanes.iter().for_each(|lane| _ = lane.alloc([0_u8; 200]));
+            }
+            arena.reset();
+        }
+        assert!(arena.stats().peak < depth * 200_000 * 3 / 2, "{depth}: {:?}", arena.stats());
+    }
+}
+
+#[test]
+fn a_frame_that_repeats_stops_taking_blocks_even_when_trimmed_at_once() {
+    for (kept, freed) in
+        (5..60).flat_map(|kept| (16..30).map(move |freed| (kept * 1000, freed * 5000)))
+    {
+        let mut arena = FrameArena::new(FrameSettings { trim: Trim::AtOnce, ..Default::default() });
+        let mut frame = |_| {
+            std::mem::forget(arena.lane().vec_with_capacity::<u8>(kept));
+            let lane = arena.lane();
+            drop((lane.vec_with_capacity::<u8>(freed), lane.alloc(0_u8)));
+            drop(lane);
+            arena.reset();
+            arena.stats().growths
+        };
+        let growths = [(); 12].map(&mut frame);
+        assert_eq!(growths[6], growths[11], "{kept} kept and {freed} freed");
+    }
+}

@@ -50,7 +50,7 @@ const LARGEST_CHUNK: usize = 32 << 10;
 pub struct Collector<T: Send + Sync + 'static, L: ArenaLabel = MainFrame> {
     /// The first chunk of the newest chain.
     newest: Mutex<FrameRef<Chunk<T, L>, L>>,
-    /// Drawn anew when it is cleared, so that no thread adds to a chain from before.
+    /// Drawn anew when it is read or cleared, so that no thread adds to a chain from before.
     id: AtomicU64,
 }
 
@@ -126,6 +126,8 @@ impl<T: Send + Sync + 'static, L: ArenaLabel> Collector<T, L> {
         // Meeting a stale link is how the walk ends, and no mistake to be counted.
         let follow =
             |link| if arena.contains(link) { arena.get::<Chunk<T, L>>(link) } else { None };
+        // Later appenders begin chains of their own, which this walk does not meet.
+        self.id.store(unique::next(), Relaxed);
         let firsts =
             iter::successors(follow(*lock(&self.newest)), move |first| follow(first.older));
         // SAFETY: a chunk is finished before it is linked, and lasts as long as the first of its chain.

@@ -151,8 +151,9 @@ impl<'m> Room<'m> {
     /// Gives the cursor room for `layout`.
     fn refill(&self, layout: Layout) -> Result<(), OutOfMemory> {
         let cost = self.cursor.cost(layout);
-        let had_better_move = cost > self.cursor.remaining()
-            && self.source.has_at_hand_elsewhere(self.cursor.end(), layout);
+        let missing = cost.saturating_sub(self.cursor.remaining());
+        let had_better_move =
+            missing > 0 && self.source.has_at_hand_elsewhere(self.cursor.end(), missing, layout);
         if !had_better_move && self.extend_to(cost) { Ok(()) } else { self.move_on(layout) }
     }
 
@@ -242,7 +243,7 @@ impl<'m> Room<'m> {
             }
         } else if in_lane && len >= SMALLEST_DRAW {
             // SAFETY: they are the caller's to give up. The supply uses only their addresses.
-            self.give_back(unsafe { Span::new(start, len) });
+            self.source.give_back_addresses(self.payer, unsafe { Span::new(start, len) });
         }
     }
 

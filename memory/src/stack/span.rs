@@ -14,6 +14,13 @@ unsafe impl Send for Span {}
 // SAFETY: its methods never touch the bytes.
 unsafe impl Sync for Span {}
 
+impl Default for Span {
+    #[inline(always)]
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Span {
     pub const EMPTY: Self = Self { start: NonNull::dangling(), len: 0 };
 

@@ -11,6 +11,7 @@ use super::{Counters, deref_to_counters};
 pub struct ArenaStats {
     /// `peak` is the most that any frame has needed, gaps between allocations included, times the number
     /// of frames that the arena keeps. Gaps vary with timing, so set a limit a quarter or more above it.
+    /// Without a limit, scratch of up to 32 KB counts once for each thread that it runs on.
     /// `retained` has been written to and not yet trimmed: it is the arena's share of resident memory.
     pub counters: Counters,
     /// The most that this frame has needed so far. Unlike `used`, it includes scratch that has been rewound.

@@ -110,3 +110,11 @@ fn a_reader_sees_each_appenders_results_whole_or_not_at_all() {
     });
     assert_eq!(results.len(&arena), 2_000_000);
 }
+
+#[test]
+fn a_walk_does_not_meet_results_that_are_added_during_it() {
+    let (arena, results) = (FrameArena::default(), Collector::default());
+    (0..2).for_each(|n| results.appender(&arena).push(n));
+    let walked = results.iter(&arena).take(100).inspect(|&&n| results.appender(&arena).push(n));
+    assert_eq!((walked.count(), results.len(&arena)), (2, 4));
+}

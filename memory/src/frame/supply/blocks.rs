@@ -254,7 +254,9 @@ impl Blocks {
         let floor = SMALLEST_BLOCK.max(self.settings.reserve);
         let mut sizes =
             self.slots.iter().filter(|slot| slot.pins == 0).map(|slot| slot.block.len());
-        let suitable = peak.saturating_add(peak / 8)..=kept.saturating_mul(2).max(floor);
+        // A steady load's peak wavers with what its thread has at hand, which must not shrink a small block.
+        let largest = kept.saturating_mul(2).saturating_add(SMALLEST_BLOCK).max(floor);
+        let suitable = peak.saturating_add(peak / 8)..=largest;
         match (sizes.next(), sizes.next()) {
             (None, _) => return,
             (Some(len), None) if suitable.contains(&len) => return,

@@ -7,7 +7,7 @@ use crate::stack::padding;
 /// With this many gaps, the smallest is forgotten until the reset, so the list never reallocates.
 const CAPACITY: usize = 64;
 /// A gap below this is not worth a lane's visit.
-const SMALLEST: usize = 256;
+pub(super) const SMALLEST_GAP: usize = 256;
 
 /// Free ranges in order of address, none empty and no two touching.
 #[derive(Debug)]
@@ -72,7 +72,7 @@ impl FreeList {
             (true, true) => ranges[next - 1].end = ranges.remove(next).end,
             (true, false) => ranges[next - 1].end = range.end,
             (false, true) => ranges[next].start = range.start,
-            (false, false) if range.len() < SMALLEST => return range.len(),
+            (false, false) if range.len() < SMALLEST_GAP => return range.len(),
             (false, false) => ranges.insert(next, range),
         }
         if ranges.len() <= CAPACITY {

@@ -9,6 +9,7 @@ mod bumps;
 mod free_list;
 mod source;
 mod stash;
+mod stashes;
 
 use std::{mem, sync::Mutex};
 
@@ -17,7 +18,8 @@ use web_time::Instant;
 use self::{
     blocks::{Blocks, Owner, Pins},
     bumps::Bumps,
-    stash::{Stashes, Stock},
+    stash::Stock,
+    stashes::Stashes,
 };
 use super::{FrameSettings, Limit};
 use crate::{

@@ -44,12 +44,10 @@ impl<'m> Source<'m> {
 
     /// A span in which `layout` fits, with `extra` room if it is at hand.
     pub fn draw(self, payer: Payer, layout: Layout, extra: Extra) -> Result<Span, OutOfMemory> {
-        let from_stash = || {
-            let stash = self.stash()?;
-            Some(self.lend(stash, payer, stash.cost(layout)?.max(extra.bytes())))
-        };
-        if let Some(span) = from_stash() {
-            return Ok(span);
+        if let Some(stash) = self.stash()
+            && let Some(cost) = stash.find(layout)
+        {
+            return Ok(self.lend(stash, payer, cost.max(extra.bytes())));
         }
         let mut held = self.holder.map(|holder| lock(&holder.0));
         let mut state = lock(&self.supply.state);
@@ -59,12 +57,12 @@ impl<'m> Source<'m> {
             let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0))?;
             return Ok(self.charge_drawn(&mut state, payer, span));
         };
+        stash.empty_into(|piece| _ = state.take_back(piece, CACHE_LINE));
         let wanted = Extra::InFull(stash.appetite());
-        let stock = state.stock(|blocks| blocks.draw(layout, wanted, None))?;
         // SAFETY: it has just been drawn here.
-        state.take_back(unsafe { stash.restock(stock) }, CACHE_LINE);
-        drop(state);
-        Ok(from_stash().expect("the stash has just been given room"))
+        unsafe { stash.restock(state.stock(|blocks| blocks.draw(layout, wanted, None))?) };
+        let cost = stash.find(layout).expect("the stash has just been given room");
+        Ok(self.lend_now(&mut state, stash, payer, cost.max(extra.bytes())))
     }
 
     /// At least `needed` bytes that begin at `address`, the end of a span that was drawn here, and so
@@ -76,36 +74,45 @@ impl<'m> Source<'m> {
         needed: usize,
         extra: Extra,
     ) -> Option<Span> {
-        let Some(stash) = self.stash().filter(|stash| stash.start() == address) else {
+        let Some((stash, room)) =
+            self.stash().and_then(|stash| Some((stash, stash.room_at(address)?)))
+        else {
             let mut state = lock(&self.supply.state);
             let span = state.blocks.draw_at(address, needed, extra)?;
             return Some(self.charge_drawn(&mut state, payer, span));
         };
-        if let Some(missing @ 1..) = needed.checked_sub(stash.spare()) {
-            let (end, wanted) = (address + stash.spare(), Extra::InFull(stash.appetite()));
-            let mut state = lock(&self.supply.state);
-            let stock =
-                state.stock(|blocks| blocks.draw_at(end, missing, wanted).ok_or(())).ok()?;
-            // SAFETY: it has just been drawn here. It joins on, so nothing is returned.
-            unsafe { stash.restock(stock) };
+        if needed <= room {
+            return Some(self.lend(stash, payer, needed.max(extra.bytes())));
         }
-        Some(self.lend(stash, payer, needed.max(extra.bytes())))
+        let (mut state, wanted) = (lock(&self.supply.state), Extra::InFull(stash.appetite()));
+        let stock =
+            state.stock(|blocks| blocks.draw_at(address + room, needed - room, wanted).ok_or(()));
+        // SAFETY: it has just been drawn here.
+        unsafe { stash.restock(stock.ok()?) };
+        Some(self.lend_now(&mut state, stash, payer, needed.max(extra.bytes())))
     }
 
-    /// Whether `layout` can be had without a lock, though not at `address`.
-    pub fn has_at_hand_elsewhere(self, address: usize, layout: Layout) -> bool {
-        self.stash().is_some_and(|stash| stash.start() != address && stash.cost(layout).is_some())
+    /// Whether `layout` can be had without a lock, though not by adding `needed` bytes at `address`.
+    pub fn has_at_hand_elsewhere(self, address: usize, needed: usize, layout: Layout) -> bool {
+        self.stash().is_some_and(|stash| {
+            stash.room_at(address) < Some(needed) && stash.find(layout).is_some()
+        })
     }
 
     /// Makes bytes available to other lanes.
     ///
     /// # Safety
-    /// They must have been drawn from this source.
+    /// The span must be part of one that was drawn from this source, with that pointer.
     pub unsafe fn give_back(self, payer: Payer, span: Span) {
         // SAFETY: the caller's promise.
         if let Err(span) = unsafe { self.put_back(payer, span, 0) } {
             self.take_back(payer, span, 0, 1);
         }
+    }
+
+    /// [`Self::give_back`] for a span whose pointer is good for its own bytes only, and so must not be lent again.
+    pub fn give_back_addresses(self, payer: Payer, span: Span) {
+        self.take_back(payer, span, 0, 1);
     }
 
     /// An owned lease has none, since it has to pin what it draws.
@@ -117,6 +124,13 @@ impl<'m> Source<'m> {
     fn lend(self, stash: &Stash, payer: Payer, bytes: usize) -> Span {
         let span = stash.lend(bytes);
         self.charge(stash, payer, span.len().cast_signed());
+        span
+    }
+
+    /// With the lock at hand the charge is entered at once, so that scratch on several threads adds up.
+    fn lend_now(self, state: &mut State, stash: &Stash, payer: Payer, bytes: usize) -> Span {
+        let span = stash.lend(bytes);
+        self.charge_now(state, payer, span.len().cast_signed());
         span
     }
 
@@ -143,6 +157,7 @@ impl<'m> Source<'m> {
     fn take_back(self, payer: Payer, span: Span, advance: usize, align: usize) {
         let mut state = lock(&self.supply.state);
         let freed = state.take_back(span, align);
+        self.stash().inspect(|stash| stash.note_return(freed));
         self.charge_now(&mut state, payer, advance.cast_signed() - freed.cast_signed());
     }
 
