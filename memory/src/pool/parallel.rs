@@ -1,8 +1,9 @@
 //! A pool's passes on rayon.
 
-use std::{mem, sync::Mutex};
+use std::mem;
 
 use rayon::{prelude::*, slice};
+use spin::{Yield, mutex::SpinMutex};
 
 use super::{
     Pool, PoolHandle, PoolKind,
@@ -10,7 +11,6 @@ use super::{
     values::forget,
     verdicts::{WORD, for_doomed, judge},
 };
-use crate::sync::lock;
 
 /// The fewest values in a task. Fewer are done sooner than another thread can be reached.
 const TASK: usize = 32 * WORD;
@@ -61,9 +61,10 @@ fn par_judge<T: Send>(
     let threads = rayon::current_num_threads();
     let len = (values.len() / (threads * TASKS_PER_THREAD)).max(TASK).next_multiple_of(WORD);
     let tasks = values.chunks_mut(len).zip(verdicts.chunks_mut(len / WORD));
-    let (others, tasks) = (1..threads.min(tasks.len()), Mutex::new(tasks));
+    // On some systems the standard mutex would allocate.
+    let (others, tasks) = (1..threads.min(tasks.len()), SpinMutex::<_, Yield>::new(tasks));
     let work = |from_end: bool| loop {
-        let task = if from_end { lock(&tasks).next_back() } else { lock(&tasks).next() };
+        let task = if from_end { tasks.lock().next_back() } else { tasks.lock().next() };
         let Some((values, verdicts)) = task else { return };
         judge(values, verdicts, |_, value| keep(value));
     };

@@ -157,6 +157,22 @@ fn a_pool_survives_a_failure_at_each_call() {
 }
 
 #[test]
+fn spawns_that_were_queued_are_merged_and_their_room_is_usable_whatever_fails() {
+    at_each_call(|| {
+        let settings = PoolSettings { spawn_capacity: 32, ..200.into() };
+        let mut pool = attempt(|| Pool::<u64>::try_new(settings));
+        exposed(|| {
+            let mut spawner = pool.spawner();
+            (0..100).for_each(|value| spawner.spawn(value, value));
+        });
+        let queued = pool.waiting_spawns();
+        assert_eq!((exposed(|| pool.merge_spawns()), pool.len()), (100 - queued, queued));
+        exposed(|| (0..32).for_each(|value| pool.spawn(value, value)));
+        assert_eq!((exposed(|| pool.merge_spawns()), pool.len()), (0, queued + 32));
+    });
+}
+
+#[test]
 fn an_inline_arena_survives_a_failure_at_each_call() {
     at_each_call(|| {
         let mut buffer = [MaybeUninit::uninit(); 256];

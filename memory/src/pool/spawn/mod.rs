@@ -31,10 +31,15 @@ struct Overflow<T> {
     lost: usize,
 }
 
+impl<T> Default for Overflow<T> {
+    fn default() -> Self {
+        Self { spawns: Vec::new(), lost: 0 }
+    }
+}
+
 impl<T> Default for Spawns<T> {
     fn default() -> Self {
-        let overflow = Mutex::new(Overflow { spawns: Vec::new(), lost: 0 });
-        Self { queue: Queue::default(), overflow, most: 0 }
+        Self { queue: Queue::default(), overflow: Mutex::default(), most: 0 }
     }
 }
 
@@ -58,20 +63,20 @@ impl<T> Spawns<T> {
         batch.clear();
     }
 
-    /// Moves the overflow to the queue, and returns how many spawns there was no memory for.
-    fn gather(&mut self) -> usize {
-        let overflow = unpoisoned(self.overflow.get_mut());
-        let (spawns, lost) = (take(&mut overflow.spawns), take(&mut overflow.lost));
-        if spawns.is_empty() {
-            return lost;
+    /// Moves the overflow to the queue, unless there is no memory for that, and returns what is left of it.
+    fn gather(&mut self) -> Overflow<T> {
+        let mut overflow = take(unpoisoned(self.overflow.get_mut()));
+        let total = self.queue.len() + overflow.spawns.len();
+        if !overflow.spawns.is_empty() || overflow.lost > 0 {
+            // Even a failure lets the queue take values again.
+            _ = self.queue.grow(total.checked_next_power_of_two().unwrap_or(total));
         }
-        let total = self.queue.len() + spawns.len();
-        // What does not fit is counted below.
-        _ = self.queue.grow(total.checked_next_power_of_two().unwrap_or(total));
-        for (key, value) in spawns {
-            self.queue.append(&[key], &mut [value].into());
+        if total <= self.queue.room() {
+            for (key, value) in overflow.spawns.drain(..) {
+                self.queue.append(&[key], &mut [value].into());
+            }
         }
-        lost + total - self.queue.len()
+        overflow
     }
 
     fn len(&self) -> usize {
@@ -125,14 +130,15 @@ impl<T, K: PoolKind> Pool<T, K> {
     }
 
     /// Inserts the queued values. Those that the pool refuses are dropped and counted, and their number
-    /// is returned.
+    /// is returned. If the system has no memory to sort them all, the last to be queued are inserted last.
     pub fn merge_spawns(&mut self) -> usize {
-        let lost = self.spawns.gather();
+        let Overflow { spawns: unsorted, lost } = self.spawns.gather();
         self.stats.counters.refusals += lost as u64;
-        if self.spawns.queue.len() == 0 {
+        let waiting = self.spawns.queue.len() + unsorted.len();
+        if waiting == 0 {
             return lost;
         }
-        self.spawns.most = self.spawns.most.max(self.spawns.queue.len());
+        self.spawns.most = self.spawns.most.max(waiting);
         let (mut queue, mut refused) = (take(&mut self.spawns.queue), lost);
         queue.drain_sorted(|spawns| {
             loop {
@@ -142,7 +148,7 @@ impl<T, K: PoolKind> Pool<T, K> {
             }
         });
         self.spawns.queue = queue;
-        refused
+        refused + unsorted.into_iter().filter_map(|(_, value)| self.insert(value).err()).count()
     }
 
     pub(super) fn reserve_spawns(&mut self) -> Result<(), OutOfMemory> {

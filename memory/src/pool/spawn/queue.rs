@@ -13,6 +13,7 @@ use std::{
         Mutex,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
+    thread,
 };
 
 use arrayvec::ArrayVec;
@@ -22,6 +23,8 @@ use crate::shrink::{shrink, try_reserve_total};
 
 /// The most values in a queue. A count has as much again to spare, for claims that fail.
 const MOST: usize = i32::MAX as usize;
+
+const UNKNOWN: u64 = u64::MAX;
 
 pub(super) struct Queue<T> {
     buffers: Buffers,
@@ -35,7 +38,7 @@ pub(super) struct Queue<T> {
 struct Buffers {
     /// The [`Counts`] that have been asked for. After one claim has failed, all do.
     claimed: OwnLine,
-    /// What had been claimed before the first failure.
+    /// What had been claimed before the first failure, or [`UNKNOWN`].
     before_failure: AtomicU64,
     room: usize,
     values: (*mut (), usize),
@@ -79,10 +82,12 @@ impl Buffers {
     fn open<T>(values: Vec<T>, runs: Vec<Run>, most: usize) -> Self {
         let (mut values, mut runs) = (ManuallyDrop::new(values), ManuallyDrop::new(runs));
         let filled = Counts::new(values.len(), runs.len());
+        let room = values.capacity().min(runs.capacity()).min(most).min(MOST);
+        debug_assert!(values.len() <= room);
         Self {
             claimed: OwnLine(AtomicU64::new(filled.0)),
-            before_failure: AtomicU64::new(filled.0),
-            room: values.capacity().min(runs.capacity()).min(most).min(MOST),
+            before_failure: AtomicU64::new(UNKNOWN),
+            room,
             values: (values.as_mut_ptr().cast(), values.capacity()),
             runs: (runs.as_mut_ptr(), runs.capacity()),
             // SAFETY: `T` is the queue's type, and the caller sees to the rest.
@@ -93,9 +98,14 @@ impl Buffers {
     fn filled(&self) -> Counts {
         let claimed = Counts(self.claimed.0.load(Relaxed));
         if claimed.values() <= self.room {
-            claimed
-        } else {
-            Counts(self.before_failure.load(Relaxed))
+            return claimed;
+        }
+        loop {
+            match self.before_failure.load(Relaxed) {
+                // The thread that failed first is about to store it.
+                UNKNOWN => thread::yield_now(),
+                counts => return Counts(counts),
+            }
         }
     }
 
