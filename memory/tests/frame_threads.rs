@@ -169,3 +169,14 @@ fn a_frame_that_repeats_stops_taking_blocks_even_when_trimmed_at_once() {
         assert_eq!(growths[6], growths[11], "{kept} kept and {freed} freed");
     }
 }
+
+#[test]
+fn threads_that_keep_little_pass_no_small_budget() {
+    let (threads, budget) = (pool(8), Some(12_000));
+    let mut arena = FrameArena::new(FrameSettings { budget, ..FrameSettings::default() });
+    for _ in 0..10 {
+        threads.broadcast(|_| fill(&arena, 1000));
+        arena.reset();
+    }
+    assert_eq!(arena.stats().overruns, 0, "{:?}", arena.stats());
+}

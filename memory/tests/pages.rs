@@ -111,3 +111,10 @@ fn extending_a_stable_vector_stops_at_the_first_end_and_keeps_what_came_before_a
     assert!(panic_message(|| list.extend(70_001..)).contains("StableVec::with_capacity"));
     assert!(list.iter().copied().eq(1..=100_000));
 }
+
+#[test]
+fn what_a_scratch_stack_can_give_does_not_depend_on_its_last_call() {
+    let mut stack = ScratchStack::with_capacity(128 * KB);
+    stack.scope(|scratch| _ = scratch.alloc_filled(128 * KB, 0_u8));
+    stack.scope(|outer| outer.scope(|_| assert!(outer.try_alloc_filled(100 * KB, 0_u8).is_ok())));
+}

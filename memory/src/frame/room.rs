@@ -13,7 +13,7 @@ use crate::{
 
 /// A room draws a share of what it has drawn so far, within these bounds, so that its unused
 /// room stays small beside its use.
-const SMALLEST_DRAW: usize = 4 << 10;
+pub(super) const SMALLEST_DRAW: usize = 4 << 10;
 const LARGEST_DRAW: usize = 64 << 10;
 /// Room beyond this goes back to the supply, where other lanes can have it.
 const MOST_ROOM: usize = 2 * LARGEST_DRAW;

@@ -198,10 +198,11 @@ impl Blocks {
         ArenaStats { counters, reserved: self.reserved(), ..ArenaStats::default() }
     }
 
-    /// Whether `span` is all that this frame has drawn.
+    /// Whether `span` is all that this frame has drawn, and no more than a scope is given unasked.
     #[inline]
     pub fn has_lent_only(&self, span: &Span) -> bool {
         matches!(&self.slots[..], [only] if only.block.reach() == span.len() && self.used == span.len())
+            && span.len() <= self.fair(0, Extra::InFull(usize::MAX))
     }
 
     /// Whether [`Self::end_frame`] might lower the recent peak, and by enough to matter.

@@ -12,6 +12,7 @@ use std::{
 
 use super::free_list::SMALLEST_GAP;
 use crate::{
+    frame::room::SMALLEST_DRAW,
     stack::{Span, padding},
     stats::{Tab, Users},
 };
@@ -55,9 +56,11 @@ impl Stash {
         self.spare.load(Relaxed)
     }
 
-    /// The part of the blocks' peak that is here, and that no lane has needed.
+    /// The part of the blocks' peak that is here, and that no lane has needed. The least that a lane is lent
+    /// is no sign of need, if it has come back.
     pub fn surplus(&self) -> usize {
-        self.never_lent.load(Relaxed).min(self.raised.load(Relaxed))
+        let unneeded = self.spare().min(self.never_lent.load(Relaxed) + SMALLEST_DRAW);
+        unneeded.min(self.raised.load(Relaxed))
     }
 
     /// The bytes of the front piece, if it begins at `address`.
