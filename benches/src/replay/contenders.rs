@@ -6,7 +6,7 @@ use bevy_frame_memory::{allocator_api2::alloc::Allocator, prelude::*};
 use bumpalo::Bump;
 use thread_local::ThreadLocal;
 
-use super::traces::{Life, Request, Shape, Task};
+use super::traces::{Life, Request, Task};
 use crate::heaps::Heap;
 
 pub trait Memory: Send + Sync {
@@ -24,21 +24,13 @@ pub trait Memory: Send + Sync {
 }
 
 /// The frame arena, and a slab for what outlives its frame.
-pub struct Ours {
+#[derive(Default)]
+pub struct Ours<const HAS_LASTING_DATA: bool> {
     arena: FrameArena,
     slab: Slab,
-    has_lasting_data: bool,
 }
 
-impl Ours {
-    pub fn new(shape: Shape) -> Self {
-        Self {
-            arena: FrameArena::default(),
-            slab: Slab::default(),
-            has_lasting_data: !shape.is_frame_lived(),
-        }
-    }
-
+impl<const HAS_LASTING_DATA: bool> Ours<HAS_LASTING_DATA> {
     #[inline(always)]
     fn allocate_in(
         &self,
@@ -57,10 +49,10 @@ impl Ours {
     }
 }
 
-impl Memory for Ours {
+impl<const HAS_LASTING_DATA: bool> Memory for Ours<HAS_LASTING_DATA> {
     #[inline(always)]
     fn frees(request: &Request) -> bool {
-        matches!(request.life, Life::Lasting(_))
+        HAS_LASTING_DATA && matches!(request.life, Life::Lasting(_))
     }
 
     #[inline(always)]
@@ -81,7 +73,7 @@ impl Memory for Ours {
 
     fn end_frame(&mut self) {
         self.arena.reset();
-        if self.has_lasting_data {
+        if HAS_LASTING_DATA {
             self.slab.end_frame();
         }
     }

@@ -38,7 +38,8 @@ impl Job {
     pub fn run(self) -> Figures {
         let player = Player { trace: self.shape.trace(), linger: self.linger };
         match &*self.contender {
-            OURS => player.play(Ours::new(self.shape)),
+            OURS if self.shape.is_frame_lived() => player.play(Ours::<false>::default()),
+            OURS => player.play(Ours::<true>::default()),
             BUMPALO => player.play(Bumps::default()),
             heap => heaps::on_named(heap, &player).expect("the parent has the same heaps"),
         }
