@@ -181,8 +181,11 @@ impl<'a, T: Send + Sync + 'static, L: ArenaLabel> Appender<'a, T, L> {
     /// [`Self::push`], dropping the value and returning an error when memory runs out.
     #[inline]
     pub fn try_push(&mut self, value: T) -> Result<(), OutOfMemory> {
-        if self.len == self.capacity && !self.grow_in_place() {
-            self.add_chunk()?;
+        if self.len == self.capacity {
+            std::hint::cold_path();
+            if !self.grow_in_place() {
+                self.add_chunk()?;
+            }
         }
         // SAFETY: the slot is within the chunk, and unused.
         unsafe { self.start.add(self.len).write(value) };
@@ -198,7 +201,6 @@ impl<'a, T: Send + Sync + 'static, L: ArenaLabel> Appender<'a, T, L> {
     /// Doubles the last chunk, if it is the lane's newest allocation and there is plainly room.
     #[inline(always)]
     fn grow_in_place(&mut self) -> bool {
-        std::hint::cold_path();
         let (start, bytes) = (self.start.cast(), self.capacity * size_of::<T>());
         // SAFETY: the slots are the end of a live allocation of the lane, and the layout is for more of them.
         let grow = |doubled| unsafe { self.lane.grow_at_once(start, bytes, doubled) };

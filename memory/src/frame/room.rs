@@ -93,6 +93,7 @@ impl<'m> Room<'m> {
         if let Some(start) = self.allocate_at_once(layout) {
             return Ok(start);
         }
+        std::hint::cold_path();
         self.out_of_line(|room| room.refill_and_allocate(layout))
     }
 
@@ -100,7 +101,6 @@ impl<'m> Room<'m> {
     /// cursor in memory through the caller's whole loop.
     #[inline(always)]
     fn out_of_line<R>(&self, call: impl FnOnce(&Self) -> R) -> R {
-        std::hint::cold_path();
         let stand_in = Self {
             cursor: Cursor::new(self.cursor.take()),
             drawn: self.drawn.clone(),
@@ -273,6 +273,7 @@ impl<'m> Room<'m> {
             let Err(span) = (unsafe { self.cursor.append(newest.span) }) else { return };
             newest.span = span;
         }
+        std::hint::cold_path();
         // SAFETY: the caller's promise.
         self.out_of_line(|room| unsafe { room.close_spans(newest, used) });
     }
