@@ -180,3 +180,18 @@ fn threads_that_keep_little_pass_no_small_budget() {
     }
     assert_eq!(arena.stats().overruns, 0, "{:?}", arena.stats());
 }
+
+#[test]
+fn bytes_that_a_thread_has_to_leave_behind_are_not_part_of_the_peak() {
+    let (threads, mut arena, both) = (pool(2), FrameArena::default(), std::sync::Barrier::new(2));
+    for _ in 0..10 {
+        threads.broadcast(|_| {
+            let lane = arena.lane();
+            lane.reserve(180_000);
+            lane.alloc_filled(90_000, 0_u8);
+            both.wait();
+        });
+        arena.reset();
+    }
+    assert!((360_000..380_000).contains(&arena.stats().peak), "{:?}", arena.stats());
+}

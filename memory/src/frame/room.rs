@@ -11,7 +11,7 @@ use crate::{
     stats::Payer,
 };
 
-/// A room draws a share of what it has drawn so far, within these bounds, so that its unused
+/// A room draws a quarter of what it has drawn so far, within these bounds, so that its unused
 /// room stays small beside its use.
 pub(super) const SMALLEST_DRAW: usize = 4 << 10;
 const LARGEST_DRAW: usize = 64 << 10;
@@ -205,12 +205,9 @@ impl<'m> Room<'m> {
     }
 
     fn next_draw(&self) -> Extra {
-        let bounded =
-            |bytes: usize| bytes.clamp(SMALLEST_DRAW, LARGEST_DRAW).next_multiple_of(CACHE_LINE);
-        match self.scope {
-            Some(_) => Extra::InFull(bounded(self.drawn.get())),
-            None => Extra::ForTheFrame(bounded(self.drawn.get() / 4)),
-        }
+        let bytes =
+            (self.drawn.get() / 4).clamp(SMALLEST_DRAW, LARGEST_DRAW).next_multiple_of(CACHE_LINE);
+        if self.is_scope() { Extra::InFull(bytes) } else { Extra::ForTheFrame(bytes) }
     }
 
     fn count_draw(&self, span: &Span) {

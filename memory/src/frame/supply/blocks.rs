@@ -179,9 +179,14 @@ impl Blocks {
 
     /// The size of a single block that would have served this frame so far.
     pub fn frame_peak(&self) -> usize {
+        self.frame_peak_without(0)
+    }
+
+    /// [`Self::frame_peak`], had there been `gaps` fewer bytes between the spans.
+    pub fn frame_peak_without(&self, gaps: usize) -> usize {
         let own = self.most_used - self.carried;
         match &self.slots[..] {
-            [only] if self.carried == 0 => only.block.reach().max(own),
+            [only] if self.carried == 0 => only.block.reach().saturating_sub(gaps).max(own),
             _ => own,
         }
     }

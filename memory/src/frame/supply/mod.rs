@@ -62,6 +62,8 @@ struct State {
     budget: Option<usize>,
     /// The most that a finished frame has needed.
     peak: usize,
+    /// What stashes have left behind in this frame. An arena with a limit would have no such gaps.
+    abandoned: usize,
     overruns: u64,
     refusals: u64,
     users: Users,
@@ -120,6 +122,7 @@ impl Supply {
             drops: DropList::default(),
             budget: settings.budget,
             peak: 0,
+            abandoned: 0,
             overruns: 0,
             refusals: 0,
             users,
@@ -142,6 +145,7 @@ impl Supply {
         let mut state = lock(&self.state);
         state.epoch = epoch;
         let needed = self.frame_peak(&state);
+        state.abandoned = 0;
         // SAFETY: only lanes that borrow the arena use the stashes, and the caller vouches that there are none.
         let to_deal = unsafe { self.stashes.end_frame(&mut state.users) };
         // The same load must fit again if it lands on other threads, and leaves these stashes idle.
@@ -226,7 +230,8 @@ impl Supply {
     }
 
     fn frame_peak(&self, state: &State) -> usize {
-        state.blocks.frame_peak().saturating_sub(self.stashes.surplus()) + state.bumps.used()
+        state.blocks.frame_peak_without(state.abandoned).saturating_sub(self.stashes.surplus())
+            + state.bumps.used()
     }
 
     pub fn stats(&self) -> ArenaStats {

@@ -57,6 +57,7 @@ impl<'m> Source<'m> {
             let span = state.blocks.draw(layout, extra, held.as_mut().map(|held| &mut held.0))?;
             return Ok(self.charge_drawn(&mut state, payer, span));
         };
+        state.abandoned = state.abandoned.saturating_add(stash.spare());
         stash.empty_into(|piece| _ = state.take_back(piece, CACHE_LINE));
         let wanted = Extra::InFull(stash.appetite());
         // SAFETY: it has just been drawn here.
