@@ -129,7 +129,8 @@ fn large_scratch_counts_once_in_turn_and_for_each_thread_at_once() {
         for turn in 0..if at_once { 1 } else { 6 } {
             threads.broadcast(|thread| (at_once || thread.index() == turn).then(work));
         }
-        let expected = if at_once { 600_000..700_000 } else { 100_000..140_000 };
+        // A lane's first 4 KB are charged only as it ends.
+        let expected = if at_once { 6 * (100_000 - 4 * KB)..700_000 } else { 100_000..140_000 };
         assert!(expected.contains(&arena.users()[0].used), "{:?}", arena.users());
         assert!(expected.contains(&arena.stats().frame_peak), "{:?}", arena.stats());
         arena.reset();
