@@ -74,7 +74,10 @@ fn payer_for(system: &SystemMeta) -> Payer {
     static KEPT: Mutex<BTreeMap<&str, Payer>> = Mutex::new(BTreeMap::new());
     let (name, mut kept) = (Cow::from(system.name().clone()), lock(&KEPT));
     kept.get(&*name).copied().unwrap_or_else(|| {
-        let name: &&str = Box::leak(Box::new(&*name.into_owned().leak()));
+        let name: &&str = Box::leak(Box::new(match name {
+            Cow::Borrowed(name) => name,
+            Cow::Owned(name) => name.leak(),
+        }));
         *kept.entry(name).or_insert(Payer::system(name))
     })
 }

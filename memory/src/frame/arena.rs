@@ -13,13 +13,15 @@ use triomphe::Arc;
 use super::{
     ArenaLabel, FrameSettings, Lane, MainFrame, OwnedLease,
     supply::{Epoch, FrameEnd, Source, Supply},
-    thread::OwnCacheLine,
 };
 use crate::{
     ArenaStats, Counters, Measured, OutOfMemory, Share,
     error::OrPanic,
-    stats::Payer,
-    stats::tracy::{self, Ledger, Plots},
+    stats::{
+        Payer,
+        tracy::{self, Ledger, Plots},
+    },
+    sync::OwnCacheLine,
     zone,
 };
 

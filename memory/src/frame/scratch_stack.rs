@@ -10,8 +10,10 @@ use crate::{
     ArenaStats, Counters, Measured, OutOfMemory, PageSettings,
     error::OrPanic,
     stack::Span,
-    stats::Payer,
-    stats::tracy::{Ledger, Plots},
+    stats::{
+        Payer,
+        tracy::{Ledger, Plots},
+    },
 };
 
 /// Scratch memory for code that has no frame, such as a worker thread or a tool. It reserves address

@@ -1,11 +1,10 @@
-//! Telling threads apart, so that each can have a cache line of its own.
+//! Telling threads apart, so that each can have a stash of its own.
 //!
 //! Invariant: no two threads have one seat at once, and all that a thread did in its seat happens
 //! before the next thread takes it.
 
 use std::{
     cell::Cell,
-    ops::Deref,
     sync::atomic::{
         AtomicU64,
         Ordering::{Acquire, Relaxed, Release},
@@ -52,18 +51,4 @@ pub(super) fn take_seat() -> usize {
         _ = SEAT.try_with(|seat| seat.set(own.get()));
     });
     seat()
-}
-
-/// Keeps writes to a value from slowing the threads that use its neighbours. Some processors fetch lines in pairs.
-#[derive(Default)]
-#[repr(align(128))]
-pub(super) struct OwnCacheLine<T>(T);
-
-impl<T> Deref for OwnCacheLine<T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        &self.0
-    }
 }

@@ -164,15 +164,13 @@ unsafe impl Backing for InlineArena<'_> {
         old_size: usize,
         new: Layout,
     ) -> Option<NonNull<u8>> {
-        let block = match old_size {
-            0 => self.buffer.push(new),
-            // SAFETY: the block is the buffer's, and no bytes are given up.
-            _ if self.buffer.holds(start) => unsafe {
-                self.buffer.resize(start, old_size, new.size())
-            },
-            _ => None,
-        };
-        block.inspect(|_| self.note_peak())
+        if old_size == 0 {
+            return self.buffer.push(new).inspect(|_| self.note_peak());
+        }
+        // SAFETY: the caller's block has this layout, and no bytes are given up.
+        unsafe {
+            self.resize_in_place(start, Layout::from_size_align(old_size, new.align()).ok()?, new)
+        }
     }
 
     #[cold]

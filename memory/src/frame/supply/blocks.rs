@@ -178,11 +178,13 @@ impl Blocks {
     }
 
     /// The size of a single block that would have served this frame so far.
+    #[inline]
     pub fn frame_peak(&self) -> usize {
         self.frame_peak_without(0)
     }
 
     /// [`Self::frame_peak`], had there been `gaps` fewer bytes between the spans.
+    #[inline]
     pub fn frame_peak_without(&self, gaps: usize) -> usize {
         let own = self.most_used - self.carried;
         match &self.slots[..] {
@@ -213,11 +215,11 @@ impl Blocks {
     /// Whether [`Self::end_frame`] might lower the recent peak, and by enough to matter.
     #[inline]
     pub fn is_due_a_trim(&self) -> bool {
-        self.recent.highest().max(self.most_used) > SMALLEST_DISCARD
-            && self.recent.has_aged(Instant::now())
+        self.may_need_trimming() && self.recent.has_aged(Instant::now())
     }
 
     /// If not, the time makes no difference to [`Self::end_frame`].
+    #[inline]
     pub fn may_need_trimming(&self) -> bool {
         self.recent.highest().max(self.frame_peak()) > SMALLEST_DISCARD || self.outgrown.is_some()
     }

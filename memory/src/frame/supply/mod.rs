@@ -33,7 +33,6 @@ use crate::{
 pub(super) use block::CACHE_LINE;
 pub(super) use blocks::Extra;
 pub(super) use bumps::LentBump;
-
 pub(super) use source::Source;
 
 /// Identifies one frame of one arena, among all that the process will ever have.

@@ -107,7 +107,7 @@ impl<'m> Source<'m> {
     pub unsafe fn give_back(self, payer: Payer, span: Span) {
         // SAFETY: the caller's promise.
         if let Err(span) = unsafe { self.put_back(payer, span, 0) } {
-            self.take_back(payer, span, 0, 1);
+            self.give_back_addresses(payer, span);
         }
     }
 

@@ -7,7 +7,7 @@ use std::{
     cell::Cell,
     iter,
     ops::Range,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 use super::free_list::SMALLEST_GAP;
@@ -29,7 +29,6 @@ const SHELVES: usize = 7;
 #[derive(Default)]
 #[repr(C)]
 pub(super) struct Stash {
-    pub is_open: AtomicBool,
     /// The piece that it lends from.
     front: Cell<Span>,
     /// The bytes of all its pieces.

@@ -10,9 +10,10 @@ use std::{
 
 use super::stash::{Stash, Stock};
 use crate::{
-    frame::thread::{self, OwnCacheLine, SEATS},
+    frame::thread::{self, SEATS},
     stack::Span,
     stats::Users,
+    sync::OwnCacheLine,
 };
 
 pub(super) struct Stashes {
@@ -38,19 +39,19 @@ impl Stashes {
     /// This thread's, if it is open.
     #[inline(always)]
     pub fn own(&self) -> Option<&Stash> {
-        let stash = self.places.get(thread::seat())?;
-        stash.is_open.load(Relaxed).then_some(stash)
+        let seat = thread::seat();
+        let stash = self.places.get(seat)?;
+        (self.open.load(Relaxed) & 1 << seat != 0).then_some(stash)
     }
 
     /// This thread's, if it can get a seat.
     pub fn open_own(&self) -> Option<&Stash> {
-        let seat = if self.places.is_empty() { SEATS } else { thread::take_seat() };
-        let stash = self.places.get(seat)?;
-        if !stash.is_open.load(Relaxed) {
-            stash.is_open.store(true, Relaxed);
+        self.own().or_else(|| {
+            let seat = if self.places.is_empty() { SEATS } else { thread::take_seat() };
+            let stash = self.places.get(seat)?;
             self.open.fetch_or(1 << seat, Relaxed);
-        }
-        Some(stash)
+            Some(stash)
+        })
     }
 
     /// The bytes that were at hand a moment ago.
@@ -97,7 +98,6 @@ impl Stashes {
                 // SAFETY: the caller's promise.
                 unsafe { stash.restock(stock) };
             } else {
-                stash.is_open.store(false, Relaxed);
                 self.open.store(self.open.load(Relaxed) & !(1 << seat), Relaxed);
             }
         }

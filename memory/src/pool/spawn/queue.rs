@@ -19,7 +19,10 @@ use std::{
 use arrayvec::ArrayVec;
 
 use super::order::{Order, Run};
-use crate::shrink::{shrink, try_reserve_total};
+use crate::{
+    shrink::{shrink, try_reserve_total},
+    sync::OwnCacheLine,
+};
 
 /// The most values in a queue. A count has as much again to spare, for claims that fail.
 const MOST: usize = i32::MAX as usize;
@@ -37,7 +40,7 @@ pub(super) struct Queue<T> {
 /// the pool, which a `Vec` does not ask.
 struct Buffers {
     /// The [`Counts`] that have been asked for. After one claim has failed, all do.
-    claimed: OwnLine,
+    claimed: OwnCacheLine<AtomicU64>,
     /// What had been claimed before the first failure, or [`UNKNOWN`].
     before_failure: AtomicU64,
     room: usize,
@@ -51,10 +54,6 @@ struct Buffers {
 unsafe impl Send for Buffers {}
 // SAFETY: as above.
 unsafe impl Sync for Buffers {}
-
-/// Keeps the threads' claims from evicting the fields that they only read.
-#[repr(align(128))]
-struct OwnLine(AtomicU64);
 
 /// Numbers of values and of runs, which share a word so that one step claims both.
 #[derive(Clone, Copy)]
@@ -85,7 +84,7 @@ impl Buffers {
         let room = values.capacity().min(runs.capacity()).min(most).min(MOST);
         debug_assert!(values.len() <= room);
         Self {
-            claimed: OwnLine(AtomicU64::new(filled.0)),
+            claimed: OwnCacheLine(AtomicU64::new(filled.0)),
             before_failure: AtomicU64::new(UNKNOWN),
             room,
             values: (values.as_mut_ptr().cast(), values.capacity()),
@@ -96,7 +95,7 @@ impl Buffers {
     }
 
     fn filled(&self) -> Counts {
-        let claimed = Counts(self.claimed.0.load(Relaxed));
+        let claimed = Counts(self.claimed.load(Relaxed));
         if claimed.values() <= self.room {
             return claimed;
         }
@@ -191,13 +190,13 @@ impl<T> Queue<T> {
             return true;
         }
         // Whoever reads the buffers has them to itself, and so has synchronised with this thread.
-        let first = Counts(buffers.claimed.0.fetch_add(Counts::new(len, 1).0, Relaxed));
+        let first = Counts(buffers.claimed.fetch_add(Counts::new(len, 1).0, Relaxed));
         if first.values() + len > buffers.room {
             if first.values() <= buffers.room {
                 buffers.before_failure.store(first.0, Relaxed);
             }
             // So that failures never add up to a count that wraps.
-            buffers.claimed.0.store(Counts::new(MOST + 1, 0).0, Relaxed);
+            buffers.claimed.store(Counts::new(MOST + 1, 0).0, Relaxed);
             return false;
         }
         // It does not panic, as the order has at least the buffers' room.
